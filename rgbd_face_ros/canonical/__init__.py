@@ -1,0 +1,1 @@
+"""From a cropped face to a pose-free one on a grid."""

@@ -1,0 +1,1 @@
+"""From a depth image to cropped, tracked faces."""

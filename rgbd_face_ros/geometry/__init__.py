@@ -1,0 +1,1 @@
+"""The reference face, registration and surface fitting."""

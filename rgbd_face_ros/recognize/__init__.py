@@ -1,0 +1,1 @@
+"""From a canonical face to a name, or to "unknown"."""
