@@ -1,0 +1,11 @@
+# make_venv FOLDER PINS...: a virtual environment with exactly these pins, kept until they change.
+make_venv() {
+  local folder=$1 wanted
+  shift
+  wanted=$(echo "$PWD" "${ROS_PYTHON_PATHS:-}" | cat - "$@" | sha256sum)
+  [[ -x $folder/bin/python && $(cat "$folder/pins" 2>/dev/null) == "$wanted" ]] && return
+  echo "Installing $* into $folder. This takes a minute or two, once."
+  "${PYTHON:-python3}" -m venv --clear "$folder" &&
+    "$folder/bin/python" -m pip install --quiet --no-deps --no-compile "${@/#/--requirement=}" &&
+    echo "$wanted" >"$folder/pins"
+}
