@@ -1,0 +1,1 @@
+"""Simulated people and rooms, seen through a Kinect's noise."""
