@@ -30,7 +30,7 @@ def fit_color_space(textures: Array, labels: Array) -> Array:
         second_moment += mean.T @ mean * count / len(textures)
         overall += mean * count / len(textures)
     if len(people) < 2 or np.trace(within) <= 1e-12 * np.trace(second_moment):
-        return _OPPONENT.astype(np.float32)
+        return np.array(_OPPONENT, np.float32)
 
     between = second_moment - overall.T @ overall
     within += _RIDGE * np.trace(within) * np.eye(3)

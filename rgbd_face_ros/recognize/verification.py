@@ -1,0 +1,55 @@
+"""The decision "unknown" for the two published methods, neither of which has one."""
+
+import json
+from collections.abc import Sequence
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+
+from rgbd_face_ros.frame import Array
+from rgbd_face_ros.recognize import portrait
+
+WEIGHTS_FILE = Path(__file__).with_name("verification.json")  # benchmarks/papers_strangers.py
+
+
+class Verifier:
+    """Weighs a face against one person's captures. Each row of features ends in a portrait."""
+
+    def __init__(self, method: str, people: Sequence[Array]) -> None:
+        self._weights = _fitted()[method]
+        self._portraits = [captures[:, -portrait.LENGTH :] for captures in people]
+        self.lit = [portrait.kinds(portraits) > 0 for portraits in self._portraits]
+
+    def can_use_color(self, features: Array) -> bool:
+        """Whether this face and a capture of each person have a picture to compare."""
+        is_lit = portrait.kinds(features[-portrait.LENGTH :])[0] > 0
+        return bool(is_lit) and self.everyone_is_lit
+
+    @property
+    def everyone_is_lit(self) -> bool:
+        return all(lit.any() for lit in self.lit)
+
+    def log_odds(self, features: Array, person: int) -> float:
+        probe, enrolled = features[-portrait.LENGTH :], self._portraits[person]
+        kind, measures = evidence(probe, enrolled)
+        return weigh(measures, self._weights[kind], len(self._portraits))
+
+
+def evidence(probe: Array, enrolled: Array) -> tuple[str, Array]:
+    """What both sides show, and each measure at its best and on average over the captures."""
+    kinds = np.minimum(portrait.kinds(enrolled), portrait.kinds(probe))
+    kind, count = list(portrait.KINDS.items())[kinds.max()]
+    return kind, portrait.compare(probe, enrolled[kinds == kinds.max()])[:, :count]
+
+
+def weigh(measures: Array, weights: Sequence[float], people: int) -> float:
+    """Each capture and each enrolled person is one more chance for a stranger to match."""
+    each = measures @ np.array(weights[1:]) + weights[0]
+    return float(np.logaddexp.reduce(each) - np.log(len(each) * people))
+
+
+@cache
+def _fitted() -> dict[str, dict[str, list[float]]]:
+    weights: dict[str, dict[str, list[float]]] = json.loads(WEIGHTS_FILE.read_text())
+    return weights
