@@ -92,6 +92,7 @@ def blob(centre: ArrayLike, radii: ArrayLike, roundness: float = 1.0) -> Array:
     down, around = np.meshgrid(np.linspace(0, np.pi, 25), np.linspace(0, 2 * np.pi, 41))
     waves = np.array([np.sin(down), np.cos(down), np.sin(around), np.cos(around)]).round(9)
     ring, height, across, ahead = np.sign(waves) * np.abs(waves) ** roundness
+    ring = np.maximum(ring, 1e-3)  # a pole that is a single point has no normal
     points: Array = np.stack([ring * ahead, ring * across, height], -1) * radii + centre
     return points
 
@@ -108,7 +109,7 @@ def tube(path: ArrayLike, radius: float) -> Array:
     # The axis along which the path bends least is never parallel to it.
     flattest = np.linalg.svd(heading)[2][-1]
     side = unit(np.cross(heading, flattest))
-    around = np.linspace(0, 2 * np.pi, 11)[:, None, None]
+    around = np.linspace(0, 2 * np.pi, 15)[:, None, None]
     ring = np.cos(around) * side + np.sin(around) * np.cross(heading, side)
     points: Array = np.concatenate([start, line, end]) + radii * ring
     return points

@@ -47,13 +47,15 @@ def turning(person: Person, turn: float = 45, distance: float = 0.9) -> Script:
     return lambda time: Scene([lively(person, (0, 0, distance), time, turn)])
 
 
-def approach(person: Person, start: float = 2.5, stop: float = 0.8, speed: float = 1.0) -> Script:
+def approach(
+    person: Person, start: float = 2.5, stop: float = 0.8, speed: float = 1.0, seed: int = 0
+) -> Script:
     """Walks up to the camera, a little from one side, and stays."""
-    across, down = person.random("approach").uniform([-0.12, -0.1], [0.12, 0.1])
+    across, down, phase = person.random(f"approach {seed}").uniform([-0.2, -0.1, 0], [0.2, 0.1, 60])
 
     def script(time: float) -> Scene:
         distance = max(start - speed * time, stop)
-        return Scene([lively(person, (across * distance, down, distance), time)])
+        return Scene([lively(person, (across * distance, down, distance), time + phase)])
 
     return script
 

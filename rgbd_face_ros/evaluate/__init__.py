@@ -1,0 +1,1 @@
+"""Measuring recognition: splits, figures and the report."""
