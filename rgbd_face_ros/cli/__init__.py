@@ -1,0 +1,1 @@
+"""The `rgbd-face` command, one file a subcommand."""

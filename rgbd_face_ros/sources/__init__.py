@@ -1,0 +1,1 @@
+"""Where frames come from: images, clouds, folders, bags, a Kinect and the simulator."""
