@@ -29,6 +29,7 @@ ament_get_python_install_dir(python_dir)
 install(DIRECTORY ${PROJECT_NAME}/ DESTINATION ${python_dir}/${PROJECT_NAME}
   PATTERN __pycache__ EXCLUDE
 )
+install(DIRECTORY config DESTINATION ${python_dir}/${PROJECT_NAME})  # for `--config sparse_paper`
 install(DIRECTORY config launch DESTINATION share/${PROJECT_NAME} PATTERN __pycache__ EXCLUDE)
 
 foreach(executable kinect_driver face_cropper canonicalizer recognizer pipeline)

@@ -82,6 +82,9 @@ class GraphSettings(Checked):
         node=_DRIVER,
     )
     bag: str = setting("", "A rosbag2 folder, or an .mcap, .db3 or ROS 1 .bag file.", node=_DRIVER)
+    bag_topics: str = setting(
+        "", "For a bag with several cameras: one's topics, with commas between.", node=_DRIVER
+    )
     folder: str = setting("", "A capture folder, played as two stills a second.", node=_DRIVER)
     rate: float = setting(
         1.0, "Speed of a bag, a folder or the simulator.", limits=(0.01, 100.0), node=_DRIVER

@@ -1,0 +1,56 @@
+"""A node's ROS parameters, made from the settings' own declarations."""
+
+from collections.abc import Mapping
+from dataclasses import Field
+from typing import Any
+
+from rcl_interfaces.msg import FloatingPointRange, IntegerRange, ParameterDescriptor
+from rclpy.node import Node
+
+from rgbd_face_ros.geometry.reference import load_reference
+from rgbd_face_ros.settings.declare import Checked, check_keys
+from rgbd_face_ros.settings.graph import GraphSettings
+from rgbd_face_ros.settings.method import Settings
+
+_KEYS_OF_ROS = ("use_sim_time", "qos_overrides", "start_type_description_service")
+
+
+def settings_from(given: Mapping[str, Any]) -> tuple[Settings, GraphSettings]:
+    """One file serves all nodes, so each checks every key, and not only its own."""
+    method, graph = Settings.declarations(), GraphSettings.declarations()
+    check_keys([key for key in given if key.split(".")[0] not in _KEYS_OF_ROS], method | graph)
+    return (
+        Settings().updated({key: given[key] for key in given if key in method}),
+        GraphSettings().updated({key: given[key] for key in given if key in graph}),
+    )
+
+
+def changed(settings: Settings, values: Mapping[str, Any]) -> Settings:
+    """Raises `InputError` rather than let a running node take what it cannot use."""
+    settings = settings.updated(values)
+    load_reference(settings.reference)
+    return settings
+
+
+def declare(node: Node, role: str, settings: Checked, read_only: bool) -> None:
+    values = settings.values()
+    for key, declared in settings.declarations().items():
+        if declared.metadata["node"] in (role, ""):
+            descriptor = _descriptor(declared, read_only)
+            node.declare_parameter(key, values[key], descriptor, ignore_override=True)
+
+
+def _descriptor(declared: Field[Any], read_only: bool) -> ParameterDescriptor:
+    about = declared.metadata
+    unit = f" In {about['unit']}." if about["unit"] else ""
+    descriptor = ParameterDescriptor(description=about["help"] + unit, read_only=read_only)
+    if about["choices"]:
+        descriptor.additional_constraints = "One of " + ", ".join(map(repr, about["choices"]))
+    if about["limits"]:
+        kind = type(declared.default)
+        low, high = map(kind, about["limits"])
+        if kind is int:
+            descriptor.integer_range = [IntegerRange(from_value=low, to_value=high, step=1)]
+        else:
+            descriptor.floating_point_range = [FloatingPointRange(from_value=low, to_value=high)]
+    return descriptor
