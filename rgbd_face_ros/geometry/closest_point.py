@@ -1,4 +1,4 @@
-"""Besl and McKay's closest-point ICP, onto the reference face as a 128 x 128 frontal range image."""
+"""Besl and McKay's closest-point ICP, onto the reference as a 128 x 128 frontal range image."""
 
 from functools import cache
 

@@ -8,7 +8,8 @@ from rgbd_face_ros.frame import Array
 # otherwise make it singular.
 _RIDGE = 1e-6
 # Brightness, red against green, and yellow against blue.
-_OPPONENT = np.array([[1, 1, 1], [1, -1, 0], [1, 1, -2]]).T / np.sqrt([3, 2, 6])
+_OPPONENT: Array = np.array([[1, 1, 1], [1, -1, 0], [1, 1, -2]], np.float32).T
+_OPPONENT /= np.linalg.norm(_OPPONENT, axis=0)
 
 
 def fit_color_space(textures: Array, labels: Array) -> Array:
@@ -18,8 +19,10 @@ def fit_color_space(textures: Array, labels: Array) -> Array:
     That takes two people and a second capture of somebody: with less, or with no picture at all,
     the result is a fixed rotation of RGB, which keeps its distances.
     """
-    textures = textures.reshape(len(textures), -1, 3)
     people, owners, counts = np.unique(labels, return_inverse=True, return_counts=True)
+    if len(people) < 2:
+        return _OPPONENT.copy()
+    textures = textures.reshape(len(textures), -1, 3)
     within, second_moment = np.zeros((3, 3)), np.zeros((3, 3))
     overall = np.zeros(textures.shape[1:])
     for person, count in enumerate(counts):
@@ -29,8 +32,8 @@ def fit_color_space(textures: Array, labels: Array) -> Array:
         within += deviations.T @ deviations / len(textures)
         second_moment += mean.T @ mean * count / len(textures)
         overall += mean * count / len(textures)
-    if len(people) < 2 or np.trace(within) <= 1e-12 * np.trace(second_moment):
-        return np.array(_OPPONENT, np.float32)
+    if np.trace(within) <= 1e-12 * np.trace(second_moment):
+        return _OPPONENT.copy()
 
     between = second_moment - overall.T @ overall
     within += _RIDGE * np.trace(within) * np.eye(3)

@@ -30,31 +30,32 @@ class SparseMatcher:
         self._verifier = Verifier("sparse_paper", list(people.values()))
         captures = np.concatenate(list(people.values()))
         owners = np.repeat(np.arange(len(people)), [len(own) for own in people.values()])
-        self._depth = Dictionary(unit(captures[:, _DEPTH]), owners)
+        self.depth = Dictionary(unit(captures[:, _DEPTH]), owners)
 
         lit = np.concatenate(self._verifier.lit)
         textures = captures[:, _TEXTURE].astype(np.float32).reshape(len(captures), -1, 3)
         textures[~lit] = 0
-        self._color_space = fit_color_space(textures[lit], owners[lit])
-        atoms = (textures @ self._color_space).reshape(len(captures), -1)
-        self._texture = Dictionary(unit(atoms), owners)
+        self.color_space = fit_color_space(textures[lit], owners[lit])
+        atoms = (textures @ self.color_space).reshape(len(captures), -1)
+        self.texture = Dictionary(unit(atoms), owners)
 
     def match(self, features: Array) -> Match:
         texture = features[_TEXTURE].astype(np.float32).reshape(SIZE, SIZE, 3)
-        channels = texture @ self._color_space * self._verifier.can_use_color(features)
-        depth_scores, depth_code = self._classify(self._depth, features[_DEPTH])
-        texture_scores, texture_code = self._classify(self._texture, channels.ravel())
+        channels = texture @ self.color_space * self._verifier.can_use_color(features)
+        depth_scores, depth_code = self.classify(self.depth, features[_DEPTH])
+        texture_scores, texture_code = self.classify(self.texture, channels.ravel())
         fused = depth_scores + texture_scores
         log_odds = self._verifier.log_odds(features, int(np.argmax(fused)))
         details = {
             "channels": channels,
             "depth_code": depth_code,
             "texture_code": texture_code,
-            "owners": self._depth.owners,
+            "owners": self.depth.owners,
         }
         return Match(self._names, depth_scores, texture_scores, fused, log_odds, details)
 
-    def _classify(self, dictionary: Dictionary, vector: Array) -> tuple[Array, Array]:
+    def classify(self, dictionary: Dictionary, vector: Array) -> tuple[Array, Array]:
+        """Each person's z-score, and the sparse code."""
         query = unit(vector)
         code = dictionary.code(query, self._penalty)
         return z_scores(-dictionary.residuals(query, code)), code

@@ -11,6 +11,8 @@ from rgbd_face_ros.frame import Array
 from rgbd_face_ros.recognize import portrait
 
 WEIGHTS_FILE = Path(__file__).with_name("verification.json")  # benchmarks/papers_strangers.py
+LEAST_OVERLAP = 0.1  # two scraps of a face always look alike
+_NO_EVIDENCE = -20.0
 
 
 class Verifier:
@@ -33,20 +35,23 @@ class Verifier:
     def log_odds(self, features: Array, person: int) -> float:
         probe, enrolled = features[-portrait.LENGTH :], self._portraits[person]
         kind, measures = evidence(probe, enrolled)
-        return weigh(measures, self._weights[kind], len(self._portraits))
+        # Each enrolled person is one more chance for a stranger to look like somebody.
+        return float(weigh(measures, self._weights[kind]) - np.log(len(self._portraits)))
 
 
 def evidence(probe: Array, enrolled: Array) -> tuple[str, Array]:
-    """What both sides show, and each measure at its best and on average over the captures."""
+    """The most that both sides show, and the measures against each capture that shows it."""
     kinds = np.minimum(portrait.kinds(enrolled), portrait.kinds(probe))
     kind, count = list(portrait.KINDS.items())[kinds.max()]
     return kind, portrait.compare(probe, enrolled[kinds == kinds.max()])[:, :count]
 
 
-def weigh(measures: Array, weights: Sequence[float], people: int) -> float:
-    """Each capture and each enrolled person is one more chance for a stranger to match."""
+def weigh(measures: Array, weights: Sequence[float]) -> Array:
+    """The log odds from (..., captures, measures), were only this person enrolled."""
     each = measures @ np.array(weights[1:]) + weights[0]
-    return float(np.logaddexp.reduce(each) - np.log(len(each) * people))
+    each[measures[..., 0] < LEAST_OVERLAP] = _NO_EVIDENCE
+    log_odds: Array = np.logaddexp.reduce(each, axis=-1) - np.log(each.shape[-1])
+    return log_odds
 
 
 @cache
