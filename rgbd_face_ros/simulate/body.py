@@ -1,5 +1,6 @@
 """The neck and the trunk, which follow a head part of the way when it turns."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import lru_cache
 
@@ -68,7 +69,7 @@ def _parts(person: Person) -> tuple[Mesh, list[Mesh], Array]:
     return surface(neck, look.skin * under_jaw, gloss=0.03), clothed, pivot
 
 
-def _smooth(table: list[tuple[int, int, int, int, int, float]]) -> Array:
+def _smooth(table: Sequence[Sequence[float]]) -> Array:
     steps = np.arange(len(table))
     sections = PchipInterpolator(steps, table)(np.linspace(0, steps[-1], 5 * steps[-1] + 1))
     return loft(sections, np.linspace(-np.pi, np.pi, 49))

@@ -9,7 +9,7 @@ from rgbd_face_ros.simulate.mesh import bell, ramp
 from rgbd_face_ros.simulate.template import MOUTH_HALF_WIDTH, MOUTH_Z, SLIT, push, template
 
 # Each action, at full strength: arguments of `push`.
-_ACTIONS = {
+_ACTIONS: dict[str, list[tuple[float, float, tuple[float, float], tuple[float, float, float]]]] = {
     "corners up": [(26, -31, (11, 11), (-4, 6.5, 6.5)), (38, -2, (14, 14), (3.5, 1, 3))],
     "corners down": [(25, -33, (9, 10), (-1, 1, -5)), (0, -52, (14, 9), (2.5, 0, 2))],
     "brows up": [(28, 53, (24, 13), (0.5, 0, 6))],

@@ -93,7 +93,8 @@ def blob(centre: ArrayLike, radii: ArrayLike, roundness: float = 1.0) -> Array:
     waves = np.array([np.sin(down), np.cos(down), np.sin(around), np.cos(around)]).round(9)
     ring, height, across, ahead = np.sign(waves) * np.abs(waves) ** roundness
     ring = np.maximum(ring, 1e-3)  # a pole that is a single point has no normal
-    points: Array = np.stack([ring * ahead, ring * across, height], -1) * radii + centre
+    points: Array = np.stack([ring * ahead, ring * across, height], -1) * np.asarray(radii)
+    points += np.asarray(centre)
     return points
 
 
@@ -117,5 +118,5 @@ def tube(path: ArrayLike, radius: float) -> Array:
 
 def sheet(corner: ArrayLike, down: ArrayLike, across: ArrayLike) -> Array:
     steps = np.linspace(0, 1, 25)
-    points: Array = corner + steps[:, None, None] * down + steps[None, :, None] * across
+    points: Array = np.outer(steps, down)[:, None] + np.outer(steps, across) + np.asarray(corner)
     return points

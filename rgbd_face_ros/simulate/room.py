@@ -56,5 +56,5 @@ def _table(rng: np.random.Generator, x: float, z: float) -> Iterator[Mesh]:
         thing = blob((x + across, top - size[1], z + away), size, rng.choice([_BOX, 0.5, 1]))
         yield surface(thing, _muted(rng), gloss=0.08)
     bulb = np.array([x + rng.uniform(-100, 200), top - rng.uniform(550, 750), z + 150])
-    yield surface(tube([bulb, (bulb[0], top, bulb[2])], 10), (60, 60, 62))
+    yield surface(tube([bulb, np.array([bulb[0], top, bulb[2]])], 10), (60, 60, 62))
     yield surface(blob(bulb, (110, 100, 110), 0.85), (226, 216, 190))

@@ -1,7 +1,10 @@
 """Single captures, none of them posed or lit exactly like another."""
 
+import itertools
 import zlib
+from collections.abc import Iterator
 from dataclasses import replace
+from math import radians
 from typing import Any
 
 import numpy as np
@@ -23,18 +26,30 @@ _BRIGHTNESS = 0.06
 _COLOR_CAST = 0.015
 _LAMP_DIRECTION = 0.12
 
-# Yaw and pitch in degrees, and the expression.
-_ENROLMENT = [
-    (0, 0, "neutral"),
-    (30, 0, "neutral"),
-    (-30, 0, "neutral"),
-    (0, 20, "neutral"),
-    (0, -20, "neutral"),
-    (0, 0, "smile"),
-    (55, 0, "neutral"),
-    (-55, 0, "neutral"),
-    (0, 0, "surprise"),
-]
+# Arguments of `still`. Any number of views from the top makes a fair enrolment.
+VIEWS: dict[str, dict[str, Any]] = {
+    "front": {},
+    "left": {"yaw": radians(30)},
+    "right": {"yaw": radians(-30)},
+    "up": {"pitch": radians(20)},
+    "down": {"pitch": radians(-20)},
+    "smile": {"expression": "smile"},
+    "far_left": {"yaw": radians(55)},
+    "far_right": {"yaw": radians(-55)},
+    "surprise": {"expression": "surprise"},
+    "tilted": {"roll": radians(20)},
+    "open_mouth": {"expression": "open_mouth"},
+    "side_light": {"lighting": "side"},
+    "low_light": {"lighting": "low"},
+    "strong_light": {"lighting": "strong"},
+    "left_profile": {"yaw": radians(90)},
+    "right_profile": {"yaw": radians(-90)},
+    "glasses": {"glasses": "clear"},
+    "sunglasses": {"glasses": "sun"},
+    "hand": {"cover": "hand"},
+    "paper": {"cover": "paper"},
+    "dark": {"lighting": "dark"},
+}
 
 
 def vary(lighting: Lighting, rng: np.random.Generator) -> Lighting:
@@ -72,11 +87,13 @@ def still(
     return render(scene, sensor, int(rng.integers(2**31))), subject
 
 
+def views(person: Person, count: int, sensor: Sensor = VGA) -> Iterator[tuple[str, Frame, Subject]]:
+    """Captures of the first `count` views, with their names. Past the last, they start again."""
+    for index, name in zip(range(count), itertools.cycle(VIEWS)):
+        lap = index // len(VIEWS)
+        frame, subject = still(person, index, sensor=sensor, **VIEWS[name])
+        yield f"{name}_{lap + 1}" if lap else name, frame, subject
+
+
 def enrolment_views(person: Person, count: int = 9, sensor: Sensor = VGA) -> list[Frame]:
-    """What a willing person shows a camera, the frontal view first."""
-    frames = []
-    for index in range(count):
-        yaw, pitch, expression = _ENROLMENT[index % len(_ENROLMENT)]
-        angles: dict[str, Any] = {"yaw": np.radians(yaw), "pitch": np.radians(pitch)}
-        frames.append(still(person, index, sensor=sensor, expression=expression, **angles)[0])
-    return frames
+    return [frame for _, frame, _ in views(person, count, sensor)]
