@@ -22,6 +22,11 @@ class Camera:
     cx: float
     cy: float
 
+    @property
+    def pinhole(self) -> tuple[float, float, float, float]:
+        """fx, fy, cx and cy, in the one form that kernels are compiled for."""
+        return float(self.fx), float(self.fy), float(self.cx), float(self.cy)
+
     def rays(self, rows: int, columns: int) -> tuple[Array, Array]:
         """x / z of each column, and y / z of each row."""
         across = (np.arange(columns) - self.cx) / self.fx

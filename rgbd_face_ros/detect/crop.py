@@ -16,11 +16,10 @@ _NO_COLOR = np.zeros((0, 0, 3), np.uint8)
 
 
 def crop_face(frame: Frame, pose: Array, quality: float, track_id: int) -> Face:
-    camera = frame.camera
     points, colors = _gather(
         frame.depth,
         _NO_COLOR if frame.color is None else frame.color,
-        (float(camera.fx), float(camera.fy), float(camera.cx), float(camera.cy)),
+        frame.camera.pinhole,
         transform(pose, _CENTRE),
     )
     return Face(points, None if frame.color is None else colors, pose, quality, track_id)

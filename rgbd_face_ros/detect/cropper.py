@@ -32,6 +32,6 @@ class Cropper:
                 self._searched = stamp
             ids = self._tracker.assign([face.pose for face in found], stamp)
         return [
-            crop_face(frame, face.pose, face.quality, track_id)
+            crop_face(frame, face.pose, 1 / (1 + math.exp(-face.log_odds)), track_id)
             for face, track_id in zip(found, ids, strict=True)
         ]

@@ -22,7 +22,7 @@ def find_heads(frame: Frame, max_distance: float, most: int) -> Array:
 
 
 @kernel
-def _depth_at(depth: Array, row: float, column: float) -> float:
+def depth_at(depth: Array, row: float, column: float) -> float:
     if 0 <= row < depth.shape[0] and 0 <= column < depth.shape[1]:
         return float(depth[int(row), int(column)])
     return 0.0
@@ -44,7 +44,7 @@ def _score_pixels(depth: Array, fx: float, fy: float, cx: float, cy: float, far:
             outer, inner = _OUTSIDE / z, _INSIDE / z
             clear = 0.0
             for k in range(7):  # left, right and above: the body is below
-                beyond = _depth_at(depth, row - up[k] * outer, column + across[k] * outer)
+                beyond = depth_at(depth, row - up[k] * outer, column + across[k] * outer)
                 if beyond == 0 or beyond > z + _DROP:
                     clear += 1.0 if k % 6 else 1.5
                 elif beyond < z - _DROP:  # something in front hides the answer
@@ -53,7 +53,7 @@ def _score_pixels(depth: Array, fx: float, fy: float, cx: float, cy: float, far:
                 continue
             solid, bulge = 0, 0.0
             for k in range(12):
-                beside = _depth_at(depth, row - up[k] * inner, column + across[k] * inner)
+                beside = depth_at(depth, row - up[k] * inner, column + across[k] * inner)
                 if abs(beside - z) < 0.07:
                     solid += 1
                     bulge += beside - z

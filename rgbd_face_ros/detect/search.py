@@ -4,50 +4,48 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rgbd_face_ros.detect import fit
-from rgbd_face_ros.detect.heads import find_heads
-from rgbd_face_ros.detect.probes import face_probes
-from rgbd_face_ros.detect.templates import guess_poses
-from rgbd_face_ros.detect.view import HeadView, look_at
+from rgbd_face_ros.detect.heads import NEAREST, find_heads
+from rgbd_face_ros.detect.networks import correct, guess, network
 from rgbd_face_ros.frame import Array, Frame
-from rgbd_face_ros.geometry.rigid import head_angles
+from rgbd_face_ros.geometry import chart
+from rgbd_face_ros.geometry.rigid import facing_camera
+
+_MOST_HEADS = 48
+_WORTH_A_LOOK, _WORTH_REFINING, _FACE = -5.0, -6.0, 3.0  # log odds
+_ONE_HEAD = 0.14  # two heads' centres are never nearer
 
 
 class Detection(NamedTuple):
     pose: Array
-    quality: float
+    log_odds: float
 
 
 def search_faces(frame: Frame, max_distance: float, known: list[Detection]) -> list[Detection]:
-    found = list(known)
-    for head in find_heads(frame, max_distance, 8):
-        view = look_at(frame, head)
-        found.append(_best(view, guess_poses(view, 30)[0]))
-    return _distinct(found)
+    """The `known` faces and any others, the likeliest first."""
+    heads = facing_camera(find_heads(frame, max_distance, _MOST_HEADS))
+    poses, log_odds = guess(network("glance"), frame, heads)
+    poses = poses[log_odds > _WORTH_A_LOOK]
+    if not len(poses):
+        return known
+    poses, _ = correct(network("rough"), frame, poses)
+    return _distinct(known + follow_faces(frame, max_distance, list(poses)))
 
 
 def follow_faces(frame: Frame, max_distance: float, expected: list[Array]) -> list[Detection]:
-    views = [look_at(frame, pose[:3, 3]) for pose in expected]
-    pairs = zip(views, expected, strict=True)
-    return _distinct([_best(view, (view.to_camera.T @ pose)[None]) for view, pose in pairs])
-
-
-def _best(view: HeadView, poses: Array) -> Detection:
-    probes = face_probes(6)
-    fit.refine(view.depth, view.distance, face_probes(10), poses, 4)
-    fit.refine(view.depth, view.distance, probes, poses, 3)
-    seen = fit.measure(view.depth, view.distance, probes, poses)
-    weight = np.where(probes[:, 0] > -0.045, 1, 0.4)
-    visible = seen[..., 1:5].sum(2) + abs(seen[..., 0])
-    score = (seen[..., 1] - seen[..., 2] - 0.5 * seen[..., 3]) @ weight / (visible @ weight + 25)
-    score -= (np.abs([head_angles(pose) for pose in poses]) > np.radians([105, 70, 45])).any(1)
-    return Detection(view.to_camera @ poses[score.argmax()], float(score.max()))
+    """The faces that lie within a few centimetres of the expected poses, the likeliest first."""
+    if not expected:
+        return []
+    poses, _ = correct(network("rough"), frame, np.array(expected))
+    poses, log_odds = correct(network("fine"), frame, poses)
+    poses, log_odds = correct(network("fine"), frame, poses[log_odds > _WORTH_REFINING])
+    found = (log_odds > _FACE) & (poses[:, 2, 3] > NEAREST) & (poses[:, 2, 3] < max_distance)
+    return _distinct(list(map(Detection, poses[found], log_odds[found].tolist())))
 
 
 def _distinct(found: list[Detection]) -> list[Detection]:
     kept: list[Detection] = []
-    for face in sorted(found, key=lambda face: -face.quality):
-        apart = all(np.linalg.norm(face.pose[:3, 3] - k.pose[:3, 3]) > 0.25 for k in kept)
-        if face.quality > 0.48 and apart:
+    centre = np.append(chart.CENTRE, 1)
+    for face in sorted(found, key=lambda face: -face.log_odds):
+        if all(np.linalg.norm((face.pose - other.pose) @ centre) > _ONE_HEAD for other in kept):
             kept.append(face)
     return kept

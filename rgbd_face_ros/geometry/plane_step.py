@@ -2,6 +2,8 @@
 
 import math
 
+import numpy as np
+
 from rgbd_face_ros.frame import Array
 from rgbd_face_ros.jit import kernel
 
@@ -31,8 +33,8 @@ def to_face(pose: Array, x: float, y: float, z: float) -> Vector:
 def add_pair(system: Array, point: Vector, normal: Vector, gap: float, weight: float) -> None:
     """Ask, in the 6 x 7 normal equations, that `point` moves by `gap` along `normal`."""
     x, y, z = point
-    nx, ny, nz = normal
-    row = (y * nz - z * ny, z * nx - x * nz, x * ny - y * nx, 1.0 * nx, 1.0 * ny, 1.0 * nz, gap)
+    nx, ny, nz = np.float64(normal[0]), np.float64(normal[1]), np.float64(normal[2])
+    row = (y * nz - z * ny, z * nx - x * nz, x * ny - y * nx, nx, ny, nz, gap)
     for i in range(6):
         for j in range(7):
             system[i, j] += weight * row[i] * row[j]
@@ -53,17 +55,23 @@ def solve_in_place(system: Array) -> None:
 
 
 @kernel
-def apply_step(system: Array, pose: Array) -> None:
-    """Move `pose` by the solution, in its own frame, and clear the system."""
-    for i in range(3):  # damping, for shapes that leave a motion free
-        system[i, i] += 1e-4
-        system[i + 3, i + 3] += 1e-2
-    solve_in_place(system)
-    pose[0, 3], pose[1, 3], pose[2, 3] = to_camera(pose, system[3, 6], system[4, 6], system[5, 6])
+def move(pose: Array, step: Array) -> None:
+    """Move `pose` in its own frame, by three angles about x, y and z and three lengths."""
+    pose[0, 3], pose[1, 3], pose[2, 3] = to_camera(pose, step[3], step[4], step[5])
     for axis in range(3):
-        cos, sin = math.cos(system[axis, 6]), math.sin(system[axis, 6])
+        cos, sin = math.cos(step[axis]), math.sin(step[axis])
         first, second = (axis + 1) % 3, (axis + 2) % 3
         for i in range(3):
             a, b = pose[i, first], pose[i, second]
             pose[i, first], pose[i, second] = cos * a + sin * b, cos * b - sin * a
+
+
+@kernel
+def apply_step(system: Array, pose: Array) -> None:
+    """Move `pose` by the solution of the system, and clear the system."""
+    for i in range(3):  # damping, for shapes that leave a motion free
+        system[i, i] += 1e-4
+        system[i + 3, i + 3] += 1e-2
+    solve_in_place(system)
+    move(pose, system[:, 6].copy())
     system[:] = 0.0
