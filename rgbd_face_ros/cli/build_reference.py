@@ -21,7 +21,7 @@ def build_reference(
 ) -> None:
     """Align scans of neutral faces, resample them on one grid, and average them.
 
-    A scan may face along any axis, and be in metres, centimetres or millimetres.
+    A scan may face any way, and be in metres, centimetres or millimetres.
     """
     if output.exists() and not force:
         raise InputError(f"{output} exists. Choose another --output, or add --force.")

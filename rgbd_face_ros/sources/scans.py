@@ -102,7 +102,8 @@ def _faces_from_all_sides(points: Array) -> Iterator[Array]:
     """Show the scan to the detector from each side, each way up, and as its own camera saw it."""
     middle = np.median(points, axis=0)
     views = [np.eye(4)] if middle[2] > max(0.3, *np.abs(middle[:2])) else []
-    for turn in Rotation.create_group("O").as_matrix():
+    square = Rotation.create_group("O")
+    for turn in [*square.as_matrix(), *(Rotation.from_euler("z", np.pi / 4) * square).as_matrix()]:
         views.append(compose(turn, np.array([0, 0, _VIEWING_DISTANCE]) - turn @ middle))
     for view in views:
         seen = transform(view, points)
