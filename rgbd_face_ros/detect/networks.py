@@ -1,4 +1,4 @@
-"""Three small perceptrons that turn depth readings into a face's pose. tools/detector fits them.
+"""Three small perceptrons that turn depth readings into a face's pose. tools/fitting fits them.
 
 Each gives a log odds that there is a face, and then numbers that place it: `glance` from a
 picture of the head, and `rough` and `fine` as corrections to a pose.

@@ -36,20 +36,21 @@ def directions(size: int) -> Array:
 
 
 @kernel
-def splat(points: Array, values: Array, weights: Array, size: int) -> Array:
-    """Weighted sums a cell, shared bilinearly. Channels: weight, radius, then `values`."""
-    sums = np.zeros((size, size, 2 + values.shape[1]), np.float32)
+def splat(points: Array, values: Array, size: int) -> Array:
+    """Sums for each cell, shared bilinearly. The first of a point's `values` is its weight.
+
+    The channels are the weight, then the weighted radius, then the other values, weighted.
+    """
+    sums = np.zeros((size, size, 1 + values.shape[1]), np.float32)
     for index in range(len(points)):
         row, column, radius = locate(points[index, 0], points[index, 1], points[index, 2], size)
         if not (0 <= row < size - 1 and 0 <= column < size - 1):
             continue
-        top, left = int(row), int(column)
-        for down in range(2):
-            for across in range(2):
-                share = (1 - abs(row - top - down)) * (1 - abs(column - left - across))
-                share *= weights[index]
-                sums[top + down, left + across, 0] += share
-                sums[top + down, left + across, 1] += share * radius
-                for channel in range(values.shape[1]):
-                    sums[top + down, left + across, 2 + channel] += share * values[index, channel]
+        for i in range(int(row), int(row) + 2):
+            for j in range(int(column), int(column) + 2):
+                share = np.float32((1 - abs(row - i)) * (1 - abs(column - j)) * values[index, 0])
+                sums[i, j, 0] += share
+                sums[i, j, 1] += share * radius
+                for channel in range(1, values.shape[1]):
+                    sums[i, j, 1 + channel] += share * values[index, channel]
     return sums

@@ -64,14 +64,3 @@ def move(pose: Array, step: Array) -> None:
         for i in range(3):
             a, b = pose[i, first], pose[i, second]
             pose[i, first], pose[i, second] = cos * a + sin * b, cos * b - sin * a
-
-
-@kernel
-def apply_step(system: Array, pose: Array) -> None:
-    """Move `pose` by the solution of the system, and clear the system."""
-    for i in range(3):  # damping, for shapes that leave a motion free
-        system[i, i] += 1e-4
-        system[i + 3, i + 3] += 1e-2
-    solve_in_place(system)
-    move(pose, system[:, 6].copy())
-    system[:] = 0.0

@@ -57,8 +57,7 @@ class Reference:
 
 def _resample(scan: Array) -> tuple[Array, Array]:
     head = scan[np.linalg.norm(scan - chart.CENTRE, axis=1) < _HEAD_RADIUS].astype(np.float32)
-    no_values, ones = np.zeros((len(head), 0), np.float32), np.ones(len(head), np.float32)
-    sums = chart.splat(head, no_values, ones, SIZE)
+    sums = chart.splat(head, np.ones((len(head), 1), np.float32), SIZE)
     sums = sums + sums[:, ::-1]
     return fill_holes(sums, 1.0)[..., 0], cv2.blur(sums[..., 0], (3, 3)) > 0.05
 
