@@ -1,7 +1,6 @@
 """`rgbd-face enroll`."""
 
 import time
-from contextlib import closing
 from functools import partial
 from pathlib import Path
 from typing import Annotated
@@ -115,14 +114,13 @@ def _live(settings: Settings, namespace: str, timeout: float) -> list[Face]:
         raise InputError(f"--live needs ROS 2 ({error}). Source the workspace first.") from None
     enrolment, shown = Enrolment(settings), ""
     deadline = time.monotonic() + timeout
-    with closing(cropped_faces(namespace)) as stream:
-        for faces, _ in stream:
-            enrolment.offer(faces)
-            status = f"[{'#' * round(10 * enrolment.progress):.<10}] {enrolment.hint}"
-            if status != shown:
-                warn(shown := status)
-            if enrolment.done:
-                return enrolment.faces
-            if time.monotonic() > deadline:
-                break
+    for faces, _ in cropped_faces(namespace):
+        enrolment.offer(faces)
+        status = f"[{'#' * round(10 * enrolment.progress):.<10}] {enrolment.hint}"
+        if status != shown:
+            warn(shown := status)
+        if enrolment.done:
+            return enrolment.faces
+        if time.monotonic() > deadline:
+            break
     raise InputError(f"Time ran out at {enrolment.progress:.0%}. Try again, or raise --timeout.")

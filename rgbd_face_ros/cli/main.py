@@ -1,6 +1,7 @@
 """The entry point. It imports only the command that was asked for, so that help is instant."""
 
 import importlib
+import io
 import os
 import signal
 import sys
@@ -72,6 +73,8 @@ def run(arguments: list[str]) -> int:
 def main() -> None:
     for pool in _THREAD_POOLS:  # on matrices this small, more threads only wait for each other
         os.environ.setdefault(pool, "1")
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a name may not fit the terminal's encoding
+        sys.stdout.reconfigure(errors="backslashreplace")
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     status = run(sys.argv[1:])
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # no traceback from the interpreter's shutdown

@@ -11,7 +11,7 @@ from rgbd_face_ros.errors import InputError
 
 Group = TypeVar("Group", bound="Checked")
 
-_KINDS: dict[type, tuple[type, str]] = {
+_KINDS: dict[type, tuple[Any, str]] = {
     bool: (bool, "true or false"),
     int: (numbers.Real, "a whole number"),
     float: (numbers.Real, "a number"),
@@ -67,7 +67,7 @@ def check_keys(keys: Iterable[str], known: Iterable[str]) -> None:
 
 
 def _checked(key: str, value: Any, declared: Field[Any]) -> Any:
-    kind = type(declared.default)
+    kind: Any = type(declared.default)
     accepted, wanted = _KINDS[kind]
     limits, unit, choices = (declared.metadata[name] for name in ("limits", "unit", "choices"))
     if limits:

@@ -1,6 +1,6 @@
 """Settings from a ROS parameter file, so that one file serves the nodes and the command line."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -12,7 +12,9 @@ from rgbd_face_ros.settings.method import Settings
 from rgbd_face_ros.settings.yaml_text import read_yaml
 
 _PARAMETERS = "ros__parameters"
-_SECTIONS = ("**", "*", "pipeline", "kinect_driver", "face_cropper", "canonicalizer", "recognizer")
+_DECLARED = Settings.declarations() | GraphSettings.declarations()
+_OWNERS = {key: each.metadata["node"] for key, each in _DECLARED.items() if each.metadata["node"]}
+_NODES = sorted(set(_OWNERS.values()))
 _KEYS_OF_ROS = ("use_sim_time", "qos_overrides", "start_type_description_service")
 _TRUTHS = {"true": True, "yes": True, "on": True, "y": True}
 _TRUTHS |= {"false": False, "no": False, "off": False, "n": False}
@@ -27,17 +29,20 @@ def load_all(path: str | Path) -> tuple[Settings, GraphSettings]:
     path = locate(path)
     document = read_yaml(path)
     try:
-        values = _values(document)
-        method, graph = Settings.declarations(), GraphSettings.declarations()
-        declared = method | graph
-        check_keys(values, declared)
-        typed = {key: _typed(values[key], type(declared[key].default)) for key in values}
-        return (
-            Settings().updated({key: typed[key] for key in typed if key in method}),
-            GraphSettings().updated({key: typed[key] for key in typed if key in graph}),
-        )
+        return settings_from({key: _typed(key, text) for key, text in _values(document).items()})
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
+
+
+def settings_from(values: Mapping[str, Any]) -> tuple[Settings, GraphSettings]:
+    """From parameters by key. Those of ROS itself are passed over, and any other is refused."""
+    check_keys((key for key in values if key.split(".")[0] not in _KEYS_OF_ROS), _DECLARED)
+    return (
+        Settings().updated({key: values[key] for key in Settings.declarations() if key in values}),
+        GraphSettings().updated(
+            {key: values[key] for key in GraphSettings.declarations() if key in values}
+        ),
+    )
 
 
 def locate(path: str | Path) -> Path:
@@ -54,15 +59,17 @@ def locate(path: str | Path) -> Path:
 def _values(document: dict[str, Any]) -> dict[str, Any]:
     """The parameters of this package's nodes. A node's own section overrides a wildcard."""
     sections = list(_sections(document, "**"))
-    ours = [(node, values) for node, values in sections if node in _SECTIONS]
+    ours = [(node, values) for node, values in sections if node in ("**", "*", *_NODES)]
     if sections and not ours:
-        raise InputError(f"No section is for this package. Use /** or one of {_SECTIONS[3:]}.")
+        raise InputError(f"No section is for this package. Use /** or {', '.join(_NODES)}.")
     shared: dict[str, Any] = {}
     own: dict[str, Any] = {}
     for node, values in ours:
-        target = shared if "*" in node else own
+        target = own if node in _NODES else shared
         for key, value in values.items():
-            if key.split(".")[0] not in _KEYS_OF_ROS and target.setdefault(key, value) != value:
+            if target is own and (owner := _OWNERS.get(key, node)) != node:
+                raise InputError(f"{key} has no effect on {node}. Move it to {owner} or to /**.")
+            if target.setdefault(key, value) != value and key in _OWNERS:
                 raise InputError(f"{key} has two values in different sections. Keep one.")
     return shared | own
 
@@ -81,8 +88,9 @@ def _sections(tree: dict[str, Any], node: str) -> Iterator[tuple[str, dict[str, 
             )
 
 
-def _typed(value: Any, kind: type) -> Any:
+def _typed(key: str, value: Any) -> Any:
     """Text as the declared kind. What does not convert is left for the check to refuse."""
+    kind = type(_DECLARED[key].default) if key in _DECLARED else str
     if not isinstance(value, str) or kind is str:
         return value
     if kind is bool:

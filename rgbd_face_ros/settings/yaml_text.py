@@ -24,10 +24,11 @@ def read_yaml(path: Path) -> dict[str, Any]:
     """A YAML mapping whose scalars are text."""
     content = limits.read_file(path, limits.MAX_YAML_BYTES)
     try:
-        document = yaml.load(content, _TextLoader) or {}
+        document = yaml.load(content, _TextLoader)
     except yaml.MarkedYAMLError as error:
         line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
-        raise InputError(f"{path}{line}: {error.problem}. Correct the YAML.") from None
+        cure = "Correct the YAML, with plain spaces: no tabs, and no non-breaking spaces."
+        raise InputError(f"{path}{line}: {error.problem}. {cure}") from None
     except (yaml.YAMLError, RecursionError, ValueError, OverflowError):
         raise InputError(f"{path} is not YAML text. Save it as UTF-8.") from None
     if not isinstance(document, dict):

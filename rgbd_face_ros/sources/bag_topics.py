@@ -9,6 +9,7 @@ from rgbd_face_ros.errors import InputError
 from rgbd_face_ros.sources.image_messages import is_rectified, same_frame
 
 _INFRARED = re.compile(r"[/_](ir|infra\w*)([/_]|$)")
+_DEPTH_PICTURE = re.compile(r"/(depth|depth_image|image_depth\w*)(/|$)")
 _TRANSPORT = re.compile(r"/compressed(Depth)?$")
 
 
@@ -44,6 +45,8 @@ def choose_topics(first: Mapping[str, Any], wanted: Collection[str] = ()) -> Top
         each for each in calibrated if same_frame(first[each.main], first[each.color or each.info])
     ]
     in_color = [each for each in registered if each.color and not _INFRARED.search(each.color)]
+    # The Azure Kinect registers both ways, and its colour camera's view is the sharper.
+    in_color = [each for each in in_color if "_to_depth/" not in each.color] or in_color
     colored_clouds = [Topics(topic) for topic in clouds if _has_color(first[topic])]
     # Unregistered images come last, to be refused with their own cure when they are read.
     found = in_color or colored_clouds or registered or [*map(Topics, clouds)] or calibrated[:1]
@@ -70,13 +73,13 @@ def _role(topic: str, message: Any) -> str:
     layout = message.encoding if hasattr(message, "encoding") else message.format
     if not len(message.data):  # as image_transport sends when a codec does not suit a topic
         return ""
-    if _INFRARED.search(topic) and "depth" not in topic:
+    if _INFRARED.search(topic) and not re.search("/(aligned_)?depth(_to_|/)", topic):
         return "color"
     if layout.startswith(("16UC1", "mono16", "32FC1", "64FC1")):
         if "jpeg" in layout or re.search("confidence|disparity", topic):
             return ""
         return "color" if layout.startswith("mono16") and _named_as_color(topic) else "depth"
-    return "" if "depth" in topic and not _named_as_color(topic) else "color"
+    return "" if _DEPTH_PICTURE.search(topic) else "color"
 
 
 def _named_as_color(topic: str) -> bool:

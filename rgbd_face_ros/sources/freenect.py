@@ -1,7 +1,7 @@
 """One session with a Kinect v1, through libfreenect's C interface.
 
-Upstream's Python binding is in no current distribution, and its synchronous calls wait for ever
-once the camera is unplugged.
+Debian does not package upstream's Python binding, and the binding's synchronous calls wait
+for ever once the camera is unplugged.
 """
 
 import ctypes
@@ -21,10 +21,11 @@ from rgbd_face_ros.frame import Array
 _LOG_FATAL = 0
 _DEVICE_CAMERA = 2  # without the motor, which newer models reach only through audio firmware
 _RESOLUTION_MEDIUM = 1
+_VIDEO_RGB, _DEPTH_REGISTERED = 0, 4
 _STREAMS = {
-    "video": (0, np.uint8, (480, 640, 3)),
-    "depth": (4, np.uint16, (480, 640)),
-}  # 4: registered
+    "video": (_VIDEO_RGB, np.uint8, (480, 640, 3)),
+    "depth": (_DEPTH_REGISTERED, np.uint16, (480, 640)),
+}
 _Callback = ctypes.CFUNCTYPE(None, c_void_p, c_void_p, ctypes.c_uint32)
 
 
@@ -72,7 +73,7 @@ def session(library: Any, deliver: Callable[[str, Array], None]) -> Iterator[Cal
         if library.freenect_open_device(context, byref(device), 0) < 0:
             raise InputError(
                 "The Kinect cannot be opened. Close other programs that use it. For permission, "
-                "run `sudo adduser $USER plugdev`, log in again, and plug the camera in again."
+                "install libfreenect's udev rules (apt's package has them) and plug it in again."
             )
         cleanup.callback(library.freenect_close_device, device)
         callbacks = [_callback(stream, deliver) for stream in _STREAMS]  # C keeps no reference
