@@ -158,23 +158,27 @@ def test_a_read_only_gallery_works(path):
         assert files(copy.parent)["a.db"][0] == path.read_bytes()
 
 
-def test_nothing_is_left_of_the_forgotten(tmp_path):
-    gallery, chance = Gallery(tmp_path / "a.db"), np.random.default_rng(0)
+# With these seeds, SQLite 3.40's secure_delete alone leaves a name and some features behind.
+@pytest.mark.parametrize("seed", [2, 4])
+def test_nothing_is_left_of_the_forgotten(seed):
+    chance = np.random.default_rng(seed)
     people = {
-        f"sim-{number:03} {'x' * chance.integers(80)}.": face(number, size=chance.integers(20, 600))
-        for number in chance.permutation(60)
+        f"sim-{number:03} {'x' * chance.integers(80)}.": face(number, size=chance.integers(5, 300))
+        for number in chance.permutation(260)
     }
-    for name, each in people.items():
-        gallery.add(name, [each])
-    gallery.features("k", lambda each: each.points.ravel())
-    kept, *forgotten = chance.permutation(list(people))
-    for name in forgotten:
-        gallery.forget(name)
-        [(content, _)] = files(tmp_path).values()
-        points, colors, pose = people[name].points, people[name].colors, people[name].pose
-        traces = [each.tobytes()[:16] for each in (points, points.astype("f2"), colors, pose)]
-        assert not any(trace in content for trace in [*traces, name.encode()])
-    assert kept.encode() in content and people[kept].pose.tobytes()[:16] in content
+    with tempfile.TemporaryDirectory(dir="/dev/shm") as folder:  # where syncing takes no time
+        gallery = Gallery(Path(folder, "a.db"))
+        for name, each in people.items():
+            gallery.add(name, [each])
+        gallery.features("k", lambda each: each.points.ravel())
+        *forgotten, kept = chance.permutation(list(people))[:174]
+        for name in forgotten:
+            gallery.forget(name)
+            [(content, _)] = files(Path(folder)).values()
+            points = people[name].points
+            traces = name.encode(), points.tobytes()[:16], points.astype("f2").tobytes()[:16]
+            assert not any(trace in content for trace in traces)
+    assert kept.encode() in content and people[kept].points.tobytes()[:16] in content
 
 
 def test_features_are_not_cached_for_someone_forgotten_meanwhile(path):

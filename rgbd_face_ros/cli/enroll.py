@@ -14,6 +14,7 @@ from rgbd_face_ros.detect.cropper import Cropper
 from rgbd_face_ros.enrolment import Enrolment, duplicate_warning
 from rgbd_face_ros.errors import InputError
 from rgbd_face_ros.frame import Face
+from rgbd_face_ros.pipeline import warm_up
 from rgbd_face_ros.recognizer import Recognizer
 from rgbd_face_ros.settings.method import Settings
 from rgbd_face_ros.sources import folder
@@ -112,6 +113,7 @@ def _live(settings: Settings, namespace: str, timeout: float) -> list[Face]:
         from rgbd_face_ros.nodes.live import cropped_faces
     except ImportError as error:
         raise InputError(f"--live needs ROS 2 ({error}). Source the workspace first.") from None
+    warm_up(settings)
     enrolment, shown = Enrolment(settings), ""
     deadline = time.monotonic() + timeout
     for faces, _ in cropped_faces(namespace):

@@ -35,8 +35,8 @@ def identify(
         options.warn(f"Nobody is enrolled in {people.path}. Add someone with `rgbd-face enroll`.")
     warm_up(settings)
     failed = False
-    for source in sources:
-        if is_bag(source):
+    for index, source in enumerate(sources):
+        if index and is_bag(source):
             pipeline = Pipeline(settings, people)  # no track or evidence passes between bags
         for label, frame in _frames(source, topic or []):
             if isinstance(frame, InputError):

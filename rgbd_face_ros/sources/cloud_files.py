@@ -1,6 +1,8 @@
 """PCD and PLY files, through Open3D."""
 
+import io
 import re
+import warnings
 from pathlib import Path
 from typing import Any
 
@@ -74,14 +76,24 @@ def check_cloud_file(path: Path) -> tuple[int, int]:
         raise _damaged(path) from None
     body = content[header.end() :]
     if encoding == "ascii":
-        numbers_only = not body.translate(None, b"0123456789+-.eE \t\r\nnaNAifIF")
-        lines_are_whole = body.count(b"\n") + 1 >= count
-        whole = numbers_only and lines_are_whole and len(body.split()) >= count * len(sizes)
+        whole = count == 0 or _is_table(body, count, sizes)
     else:
         whole = encoding == "binary_compressed" or len(body) >= count * sum(sizes)
     if not whole:
         raise _damaged(path)
     return count, rows
+
+
+def _is_table(text: bytes, count: int, sizes: list[int]) -> bool:
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")  # of blank lines
+            table = np.loadtxt(io.BytesIO(text), max_rows=count, ndmin=2)
+    except ValueError:
+        return False
+    if table.shape != (count, len(sizes)):
+        return False
+    return bool(np.isin(table[:, np.equal(sizes, 1)], np.arange(-128, 256)).all())
 
 
 def _ply_layout(lines: list[list[str]]) -> tuple[str, int, int, list[int]]:
