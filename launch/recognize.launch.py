@@ -45,7 +45,7 @@ def processes(context: LaunchContext) -> list[Node]:
     """Arguments are checked here: one line now is better than four nodes that cannot start."""
     given = context.launch_configurations
     params_file = yaml_file.locate(given["params_file"])
-    yaml_file.read_yaml(params_file)
+    yaml_file.load_all(params_file)
     overrides = {
         key: ParameterValue(LaunchConfiguration(key), value_type=kind)
         for key, kind in KINDS.items()

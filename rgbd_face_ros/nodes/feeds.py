@@ -46,7 +46,7 @@ def _kinect(node: Stage, stopped: threading.Event) -> Feed:
                 if frame := kinect.read():
                     yield Shot(frame)
             except InputError as error:
-                node.health.refuse(f"{error} Or give camera:=PRESET, or source:=simulated.")
+                node.health.refuse(error)
 
 
 def _bag(node: Stage) -> Feed:

@@ -48,7 +48,7 @@ class _Host(threading.Thread):
     def close(self) -> None:
         self.stopping = True
         if self.executor:
-            self.executor.wake()
+            self.executor.create_task(lambda: None)  # `wake` alone does not end a `spin_once`
         self.join(_GRACE)
         for node in self.nodes:
             node.on_shutdown(None)

@@ -8,21 +8,8 @@ from rcl_interfaces.msg import FloatingPointRange, IntegerRange, ParameterDescri
 from rclpy.node import Node
 
 from rgbd_face_ros.geometry.reference import load_reference
-from rgbd_face_ros.settings.declare import Checked, check_keys
-from rgbd_face_ros.settings.graph import GraphSettings
+from rgbd_face_ros.settings.declare import Checked
 from rgbd_face_ros.settings.method import Settings
-
-_KEYS_OF_ROS = ("use_sim_time", "qos_overrides", "start_type_description_service")
-
-
-def settings_from(given: Mapping[str, Any]) -> tuple[Settings, GraphSettings]:
-    """One file serves all nodes, so each checks every key, and not only its own."""
-    method, graph = Settings.declarations(), GraphSettings.declarations()
-    check_keys([key for key in given if key.split(".")[0] not in _KEYS_OF_ROS], method | graph)
-    return (
-        Settings().updated({key: given[key] for key in given if key in method}),
-        GraphSettings().updated({key: given[key] for key in given if key in graph}),
-    )
 
 
 def changed(settings: Settings, values: Mapping[str, Any]) -> Settings:

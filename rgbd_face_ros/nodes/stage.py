@@ -18,6 +18,7 @@ from rgbd_face_ros.nodes.health import Health
 from rgbd_face_ros.nodes.inputs import NEWEST, Input
 from rgbd_face_ros.settings.graph import GraphSettings
 from rgbd_face_ros.settings.method import Settings
+from rgbd_face_ros.settings.yaml_file import settings_from
 
 SILENT_AFTER = 3.0  # seconds
 
@@ -91,7 +92,7 @@ class Stage(LifecycleNode):
     def exit(self, status: int) -> None:
         """End the process. Any thread may ask."""
         self.exit_status = status
-        self.executor.wake()
+        self.executor.create_task(lambda: None)
 
     def autostart(self) -> None:
         if self.graph.autostart and self.trigger_configure() == TransitionCallbackReturn.SUCCESS:
@@ -160,7 +161,7 @@ class Stage(LifecycleNode):
 
     def _given_settings(self) -> tuple[Settings, GraphSettings]:
         given = {key: each.value for key, each in self._parameter_overrides.items()}
-        return parameters.settings_from(given)
+        return settings_from(given)
 
 
 def wanted(publisher: Publisher) -> bool:
