@@ -65,7 +65,7 @@ def _parts(person: Person) -> tuple[Mesh, list[Mesh], Array]:
     cloth = look.shirt * (1 + 0.012 * smooth_noise(rng, (160, 240), 0.8))[..., None]
     pivot = head_of(person).at(-112, 70, 16) * (1, 0, 1) - (14, 0, 62)
     arms = [tube(np.multiply(_LEFT_ARM, (1, side * build, 1)), 48 * build) for side in (1, -1)]
-    clothed = [surface(shape, cloth) for shape in (trunk, *arms)]
+    clothed = [replace(surface(shape, cloth), solid=True) for shape in (trunk, *arms)]
     return surface(neck, look.skin * under_jaw, gloss=0.03), clothed, pivot
 
 

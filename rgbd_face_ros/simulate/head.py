@@ -44,7 +44,7 @@ def head_of(person: Person) -> Head:
         parts = [hair.hanging_hair(person, haired)]
     else:
         parts = [_ear(person, _landmark(bare, -112, 70 * side, 16), side) for side in (1, -1)]
-    return Head(replace(face, points=haired, shadows=True), parts)
+    return Head(replace(face, points=haired, solid=True, shadows=True), parts)
 
 
 def _landmark(points: Array, x: float, y: float, z: float) -> Array:

@@ -20,6 +20,7 @@ class Mesh:
     texture: Array  # (height, width, 4) uint8: RGB, and how often depth is lost there, of 255
     outward: float  # 1 or -1: turns the grid's own normals outward
     gloss: float = 0.0
+    solid: bool = False  # never seen from inside, so its far side need not be drawn
     glows: bool = False  # gives its own light, as a screen does
     shadows: bool = False  # casts shadows on itself
 
@@ -118,5 +119,6 @@ def tube(path: ArrayLike, radius: float) -> Array:
 
 def sheet(corner: ArrayLike, down: ArrayLike, across: ArrayLike) -> Array:
     steps = np.linspace(0, 1, 25)
-    points: Array = np.outer(steps, down)[:, None] + np.outer(steps, across) + np.asarray(corner)
+    corner, down, across = np.array([corner, down, across], float)
+    points: Array = corner + np.outer(steps, down)[:, None] + np.outer(steps, across)
     return points

@@ -35,14 +35,25 @@ class Canvas:
         nearness = 1 / np.maximum(points[..., 2], _NEAREST / 2)
         u = points[..., 0] * nearness * self.camera.fx + self.camera.cx
         v = points[..., 1] * nearness * self.camera.fy + self.camera.cy
-        _fill(u, v, nearness, shading, mesh.texture, self.nearness, self.color)
+        away = mesh.outward if mesh.solid else 0.0
+        _fill(u, v, nearness, away, shading, mesh.texture, self.nearness, self.color)
 
 
 @kernel
 def _fill(
-    u: Array, v: Array, near: Array, shading: Array, texture: Array, nearness: Array, color: Array
+    u: Array,
+    v: Array,
+    near: Array,
+    away: float,
+    shading: Array,
+    texture: Array,
+    nearness: Array,
+    color: Array,
 ) -> None:
-    """Each cell of the grid is two right triangles, with their corners at (r, c)."""
+    """Each cell of the grid is two right triangles, with their corners at (r, c).
+
+    Triangles whose area has the sign of `away` are left out.
+    """
     rows, columns = u.shape
     height, width = nearness.shape
     texels_down = (texture.shape[0] - 1) / (rows - 1)
@@ -52,17 +63,19 @@ def _fill(
             step = 1 - 2 * (half & 1)
             r, c = row + (half & 1), (half + 1) >> 1
             r1, c1 = r + step, c + step
+            ua, va = u[r1, c] - u[r, c], v[r1, c] - v[r, c]
+            ub, vb = u[r, c1] - u[r, c], v[r, c1] - v[r, c]
+            area = ua * vb - ub * va
+            if (
+                area == 0
+                or area * away > 0
+                or max(near[r, c], near[r1, c], near[r, c1]) > 1 / _NEAREST
+            ):
+                continue
             top = max(int(np.ceil(min(v[r, c], v[r1, c], v[r, c1]))), 0)
             bottom = min(int(np.floor(max(v[r, c], v[r1, c], v[r, c1]))), height - 1)
             left = max(int(np.ceil(min(u[r, c], u[r1, c], u[r, c1]))), 0)
             right = min(int(np.floor(max(u[r, c], u[r1, c], u[r, c1]))), width - 1)
-            if top > bottom or left > right:
-                continue
-            ua, va = u[r1, c] - u[r, c], v[r1, c] - v[r, c]
-            ub, vb = u[r, c1] - u[r, c], v[r, c1] - v[r, c]
-            area = ua * vb - ub * va
-            if area == 0 or max(near[r, c], near[r1, c], near[r, c1]) > 1 / _NEAREST:
-                continue
             for y in range(top, bottom + 1):
                 for x in range(left, right + 1):
                     a = ((x - u[r, c]) * vb - (y - v[r, c]) * ub) / area

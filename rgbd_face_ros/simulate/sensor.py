@@ -47,8 +47,13 @@ class Sensor:
         window = np.s_[top : top + self.height, left : left + self.width]
         # The device matches patches of its pattern, which rounds off small shapes.
         rounded = cv2.GaussianBlur(near, (5, 5), 1.2)
-        fields = scatter[window], jitter[window], luck[window]
-        depth = _measure(near, rounded, canvas.color, *fields, canvas.camera.fx, float(self.noise))
+        focal = canvas.camera.fx
+        seen = _fray_and_shadow(
+            near, _readable(near, rounded, focal), jitter[window], focal * BASELINE
+        )
+        seen[luck[window] < cv2.extractChannel(canvas.color, 3)] = 0
+        errors = np.float32(self.noise) * scatter[window]
+        depth = _to_depth(seen.ravel(), errors.ravel()).reshape(seen.shape)
         color = cv2.add(color, grain[window], dtype=cv2.CV_8U)
         return Frame(depth, canvas.camera, color, stamp)
 
@@ -74,44 +79,54 @@ def _noise_fields(rows: int, columns: int) -> tuple[Array, Array, Array, Array]:
 
 
 @kernel
-def _measure(
-    near: Array,
-    rounded: Array,
-    color: Array,
-    scatter: Array,
-    jitter: Array,
-    luck: Array,
-    focal: float,
-    noise: float,
-) -> Array:
+def _readable(near: Array, rounded: Array, focal: float) -> Array:
+    """Nearness with small shapes rounded off; 0 where too steep or out of range."""
     rows, columns = near.shape
-    depth = np.zeros((rows, columns), np.float32)
+    readable = np.zeros_like(near)
+    steepest, edge = np.float32(STEEPEST / focal), np.float32(_EDGE / 5)
+    lowest, highest = np.float32(1 / FARTHEST), np.float32(1 / NEAREST)
+    for row in range(rows):
+        above, here, below = near[max(row - 1, 0)], near[row], near[min(row + 1, rows - 1)]
+        smooth, out = rounded[row], readable[row]
+        for left in range(columns - 2):
+            column = left + 1
+            value = here[column]
+            # The gentler side counts, or every edge would take the surface behind it along.
+            across = min(abs(here[left] - value), abs(here[left + 2] - value))
+            down = min(abs(above[column] - value), abs(below[column] - value))
+            gentle = across * across + down * down <= steepest * value * steepest * value
+            kept = smooth[column] if abs(smooth[column] - value) < edge else value
+            out[column] = kept * np.float32(gentle & (lowest < value) & (value < highest))
+        out[0], out[-1] = out[1], out[-2]
+    return readable
+
+
+@kernel
+def _fray_and_shadow(near: Array, readable: Array, jitter: Array, disparity: float) -> Array:
+    """Move the edges between surfaces, and drop what the projector does not reach."""
+    rows, columns = near.shape
+    seen = readable.copy()
     for row in range(rows):
         lit_from = 1e9  # the projector's leftmost column that has met a surface
         for column in range(columns - 1, -1, -1):
-            r = min(max(row + jitter[row, column, 1], 1), rows - 2)
-            c = min(max(column + jitter[row, column, 0], 1), columns - 2)
-            if abs(near[r, c] - near[row, column]) < _EDGE:
-                r, c = row, column
-            value = near[r, c]
-            projected = column - focal * BASELINE * value
-            shadowed = projected > lit_from + 1
-            lit_from = min(lit_from, projected)
-            if shadowed or luck[row, column] < color[r, c, 3]:
-                continue
-            if not 1 / FARTHEST < value < 1 / NEAREST:
-                continue
-            # The gentler side counts, or every edge would take the surface behind it along.
-            across = min(
-                abs(near[r, max(c - 1, 0)] - value), abs(near[r, min(c + 1, columns - 1)] - value)
-            )
-            down = min(
-                abs(near[max(r - 1, 0), c] - value), abs(near[min(r + 1, rows - 1), c] - value)
-            )
-            if (across * across + down * down) * focal * focal > (STEEPEST * value) ** 2:
-                continue
-            if abs(rounded[r, c] - value) < _EDGE / 5:
-                value = rounded[r, c]
-            value = np.rint((value + noise * scatter[row, column]) / STEP) * STEP
-            depth[row, column] = np.rint(1000 / value) / 1000
+            value = near[row, column]
+            r, c = row + jitter[row, column, 1], column + jitter[row, column, 0]
+            if 0 <= r < rows and 0 <= c < columns and abs(near[r, c] - value) >= _EDGE:
+                value, seen[row, column] = near[r, c], readable[r, c]
+            projected = column - disparity * value
+            if projected > lit_from + 1:
+                seen[row, column] = 0
+            elif projected < lit_from:
+                lit_from = projected
+    return seen
+
+
+@kernel
+def _to_depth(seen: Array, scatter: Array) -> Array:
+    """In the device's steps, and then in whole millimetres."""
+    step, thousand = np.float32(STEP), np.float32(1000)
+    depth = np.empty_like(seen)
+    for index in range(len(seen)):
+        steps = max(np.rint((seen[index] + scatter[index]) / step), np.float32(1))
+        depth[index] = np.rint(thousand / (steps * step)) / thousand * np.float32(seen[index] > 0)
     return depth

@@ -23,7 +23,7 @@ _PLACE = 0.02  # of the distance
 _ANGLE = np.radians(3)
 _STRENGTH = 0.2
 _BRIGHTNESS = 0.06
-_COLOR_CAST = 0.015
+_COLOR_CAST = 0.021
 _LAMP_DIRECTION = 0.12
 
 # Arguments of `still`. Any number of views from the top makes a fair enrolment.
