@@ -56,7 +56,9 @@ class Enrolment:
         self._matcher: methods.Matcher | None = None
         self._run: list[_View] = []
         self._needed = _CONFIRMED
-        self._track_id = self._alone = self._crowded = self._unmatched = 0
+        self._frames_alone: Counter[int] = Counter()  # by track
+        self._own_tracks: set[int] = set()
+        self._track_id = self._crowded = self._unmatched = 0
 
     @property
     def progress(self) -> float:
@@ -81,7 +83,7 @@ class Enrolment:
         """Take one frame's faces. Raises `InputError` if it is unclear who is meant."""
         if len(faces) > 1:
             self._crowded += 1
-            if self._alone < _SETTLED and self._crowded >= _CROWD:
+            if self._frames_alone.total() < _SETTLED and self._crowded >= _CROWD:
                 self._views.clear()
                 raise InputError(
                     f"{len(faces)} faces are in view, so it is unclear who is meant. "
@@ -89,10 +91,19 @@ class Enrolment:
                 )
             self._pass_over("Someone else is in view. Waiting until you are alone.", doubt=True)
         elif faces:
-            self._alone += 1
+            self._frames_alone[faces[0].track_id] += 1
             self._consider(faces[0])
         elif self._views:
             self.hint = "No face is in view. Look at the camera again."
+
+    def check_recording(self) -> None:
+        """In a recording nobody follows the hints, so its first face may be a passer-by's."""
+        own = sum(self._frames_alone[track] for track in self._own_tracks)
+        if self._frames_alone.total() > 2 * own:
+            raise InputError(
+                "Most of the recording may show someone other than the first face in it. Record "
+                "one person alone, turning their head slowly."
+            )
 
     def _consider(self, face: Face) -> None:
         canonical = methods.canonicalize(face, self._settings)
@@ -122,6 +133,7 @@ class Enrolment:
             self._needed = _RECONFIRMED
 
     def _keep(self, views: list[_View]) -> None:
+        self._own_tracks.add(self._track_id)
         for view in views:
             # A cell is split where a hint's range ends, so that a better view undoes no progress.
             cell = (*(round(angle / _CELL) for angle in view.angles), *_satisfied(view))

@@ -88,6 +88,15 @@ def test_two_faces_from_the_start_are_refused():
     assert enrolment.faces == []
 
 
+def test_a_recording_that_opens_with_a_passer_by_is_refused():
+    enrolment = Enrolment(Settings())
+    show(enrolment, 2, FRONT[:4])
+    enrolment.check_recording()
+    show(enrolment, 1, FRONT, track_id=2)
+    with pytest.raises(InputError, match="someone other than the first"):
+        enrolment.check_recording()
+
+
 def test_the_warning_about_a_second_name():
     recognizer, faces = pipeline().recognizer, [seen(1, *angles) for angles in LEFT[:3]]
     assert "looks like 'sim-01'" in duplicate_warning(recognizer, "again", faces)

@@ -99,6 +99,7 @@ def _from_files(
         enrolment, cropper = Enrolment(settings), Cropper(settings)
         for frame in options.bag_frames(source, topics):
             enrolment.offer(cropper.crop(frame))
+        enrolment.check_recording()
         if enrolment.passed_over:
             frames = counted(enrolment.passed_over, "frame")
             warn(f"{source}: left out {frames} that may show someone else.")
