@@ -40,7 +40,7 @@ def portrait(canonical: CanonicalFace) -> Array:
         np.array(grid[::step, ::step], np.float32, order="C").reshape(-1, *grid.shape[2:])
         for grid in (canonical.points, canonical.texture, canonical.weight)
     )
-    sums = chart.splat(points, colors, weights, _CHART_SIZE)
+    sums = chart.splat(points, np.column_stack([weights, colors]), _CHART_SIZE)
     sums = (sums + sums[:, ::-1])[_WINDOW].reshape(_CELLS, 5).T
     count = np.maximum(sums[0], 1e-6)
     weight = np.minimum(4 * sums[0] / max(float(np.percentile(count, 90)), 1e-3), 1)

@@ -1,18 +1,35 @@
 """The decision "unknown" for the two published methods, neither of which has one."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
 import numpy as np
 
-from rgbd_face_ros.frame import Array
+from rgbd_face_ros.canonical import default
+from rgbd_face_ros.frame import Array, CanonicalFace, Face
 from rgbd_face_ros.recognize import portrait
+from rgbd_face_ros.recognize.default import describe
+from rgbd_face_ros.settings.method import Settings
+
+Canonicalize = Callable[[Face, Settings], CanonicalFace]
 
 WEIGHTS_FILE = Path(__file__).with_name("verification.json")  # benchmarks/papers_strangers.py
 LEAST_OVERLAP = 0.1  # two scraps of a face always look alike
 _NO_EVIDENCE = -20.0
+
+
+def witnessed(canonicalize: Canonicalize) -> Canonicalize:
+    """A method's own preprocessing, with the default's features of the same crop attached."""
+
+    def with_witness(face: Face, settings: Settings) -> CanonicalFace:
+        # The default's confidence is calibrated at its own settings, not at the paper's.
+        witness = describe(default.canonicalize(face, Settings(reference=settings.reference)))
+        return replace(canonicalize(face, settings), witness=witness)
+
+    return with_witness
 
 
 class Verifier:
