@@ -3,7 +3,8 @@ SHELL := bash
 PYTHON ?= python3
 export PYTHON
 ENTER := source build/env.sh &&
-PYTEST := python -m pytest -q -ra -n 2 --dist loadfile
+# A sourced ROS brings pytest plugins that fail under a newer pytest than its own.
+PYTEST := PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 python -m pytest -p xdist -q -ra -n 2 --dist loadfile
 
 .PHONY: build demo test lint test-robot lock clean
 

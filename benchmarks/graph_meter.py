@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 import psutil
-from rgbd_face_ros.msg import FaceIdentities
 
 from rgbd_face_ros.gallery.store import Gallery
+from rgbd_face_ros.msg import FaceIdentities
 from rgbd_face_ros.nodes.local_graph import LocalGraph, Process
 from rgbd_face_ros.pipeline import Pipeline
 from rgbd_face_ros.sources import simulated

@@ -14,12 +14,12 @@ from tempfile import TemporaryDirectory
 
 import typer
 from builtin_interfaces.msg import Time
-from rgbd_face_ros.msg import FaceIdentities, FaceIdentity
 from sensor_msgs.msg import PointCloud2, PointField
 from std_msgs.msg import Header
 
 from rgbd_face_ros.evaluate.tables import print_table
 from rgbd_face_ros.gallery.store import Gallery
+from rgbd_face_ros.msg import FaceIdentities, FaceIdentity
 from rgbd_face_ros.nodes.local_graph import LocalGraph
 from rgbd_face_ros.nodes.main import NODES
 from rgbd_face_ros.pipeline import Pipeline

@@ -43,9 +43,8 @@ def lose(hosts: list[str], percent: int) -> None:
         nft = f"ip netns exec {host} nft"
         run(f"{nft} flush chain ip loss wire")
         if percent:
-            run(
-                f"{nft} add rule ip loss wire iifname {LINK} numgen random mod 100 0-{percent - 1} drop"
-            )
+            chance = f"numgen random mod 100 0-{percent - 1}"
+            run(f"{nft} add rule ip loss wire iifname {LINK} {chance} drop")
 
 
 def phase(meter: Meter, title: str) -> list[Any]:

@@ -33,7 +33,6 @@ class Heard(NamedTuple):
 
 def through_the_graph(gallery: Path) -> Iterator[Heard]:
     from rgbd_face_ros.msg import FaceIdentities, FaceIdentity
-
     from rgbd_face_ros.nodes.local_graph import LocalGraph
     from rgbd_face_ros.nodes.main import NODES
     from rgbd_face_ros.nodes.messages import pose_of

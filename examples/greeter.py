@@ -7,8 +7,9 @@ import time
 import rclpy
 from rclpy.executors import ExternalShutdownException
 from rclpy.node import Node
-from rgbd_face_ros.msg import FaceIdentity
 from std_msgs.msg import String
+
+from rgbd_face_ros.msg import FaceIdentity
 
 ABSENCE = 30.0  # seconds out of view after which a person is greeted again
 

@@ -6,6 +6,9 @@ make_venv() {
   [[ -x $folder/bin/python && $(cat "$folder/pins" 2>/dev/null) == "$wanted" ]] && return
   echo "Installing $* into $folder. This takes a minute or two, once."
   "${PYTHON:-python3}" -m venv --clear "$folder" &&
-    "$folder/bin/python" -m pip install --quiet --no-deps --no-compile "${@/#/--requirement=}" &&
-    echo "$wanted" >"$folder/pins"
+    "$folder/bin/python" -m pip install --quiet --disable-pip-version-check --no-deps --no-compile "${@/#/--requirement=}" ||
+    return
+  # On every core, which pip does not do. A few packages ship files that are not meant to compile.
+  "$folder/bin/python" -m compileall -qq -j 0 -x /tests/ "$folder/lib" || true
+  echo "$wanted" >"$folder/pins"
 }

@@ -2,10 +2,15 @@
 
 import threading
 from collections.abc import Sequence
+from functools import lru_cache
 from pathlib import Path
 
-from rgbd_face_ros.frame import CanonicalFace, Identity
+from rgbd_face_ros import methods
+from rgbd_face_ros.errors import InputError
+from rgbd_face_ros.frame import CanonicalFace, Face, Identity
 from rgbd_face_ros.gallery.store import Gallery
+from rgbd_face_ros.geometry.reference import load_reference
+from rgbd_face_ros.geometry.rigid import head_pose, transform
 from rgbd_face_ros.nodes.health import Health
 from rgbd_face_ros.recognizer import Recognizer
 from rgbd_face_ros.settings.method import Settings
@@ -48,6 +53,7 @@ class GalleryWatch:
             self._refreshed.wait(_PATIENCE)
         recognizer = self.recognizer
         if recognizer and recognizer.settings.canonical() == settings.canonical():
+            _check_grids(faces, settings)
             return recognizer.recognize(faces, stamp)
         if recognizer:
             self._health.warn("Nobody is named until the gallery has followed the new settings.")
@@ -77,3 +83,16 @@ class GalleryWatch:
             self._wake.wait(_POLL if self.recognizer else 5 * _POLL)
             self._wake.clear()
             self.refresh()
+
+
+def _check_grids(faces: Sequence[CanonicalFace], settings: Settings) -> None:
+    """Kernels check no bounds, so a grid from another version must not reach them."""
+    for rows, columns in {face.weight.shape for face in faces} - {_grid(settings)}:
+        raise InputError(f"A face has {rows} x {columns} cells. Run one version on every host.")
+
+
+@lru_cache(maxsize=1)
+def _grid(settings: Settings) -> tuple[int, ...]:
+    pose = head_pose((0, 0, 1))
+    points = transform(pose, load_reference(settings.reference).points).astype("float32")
+    return tuple(methods.canonicalize(Face(points, None, pose), settings).weight.shape)

@@ -7,7 +7,6 @@ from typing import Any
 from rcl_interfaces.msg import FloatingPointRange, IntegerRange, ParameterDescriptor
 from rclpy.node import Node
 
-from rgbd_face_ros.geometry.reference import load_reference
 from rgbd_face_ros.settings.declare import Checked
 from rgbd_face_ros.settings.method import Settings
 
@@ -15,7 +14,10 @@ from rgbd_face_ros.settings.method import Settings
 def changed(settings: Settings, values: Mapping[str, Any]) -> Settings:
     """Raises `InputError` rather than let a running node take what it cannot use."""
     settings = settings.updated(values)
-    load_reference(settings.reference)
+    if "reference" in values:
+        from rgbd_face_ros.geometry.reference import load_reference  # the driver needs no Numba
+
+        load_reference(settings.reference)
     return settings
 
 
