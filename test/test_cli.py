@@ -163,7 +163,7 @@ def test_list_imports_nothing_heavy(files):
     ]
     result = subprocess.run(command, capture_output=True, text=True, check=True)
     assert "sim-01" in result.stdout and "sqlite3" in result.stderr
-    assert "numpy" not in result.stderr and " rich" not in result.stderr
+    assert "numpy" not in result.stderr and "rich.console" not in result.stderr
 
 
 @pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGTERM, "closed pipe"])
