@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from peer import Dlib
 from stopwatch import SPREAD, ratio, spread, timed
+from watching import Watched
 
 from rgbd_face_ros import methods
 from rgbd_face_ros.cli.options import load_settings, progress
@@ -146,6 +147,9 @@ def _newcomer(pipeline: Pipeline) -> float:
             subjects = [lively(Person(seat), (0.4 * seat - 0.2, 0, 1), time) for seat in (0, 1)]
             return Scene(subjects if round(time * RATE) >= arrival else subjects[:1])
 
-        counts = [len(pipeline.identify(frame)) for frame, _ in play(script, 1)][arrival:]
-        waits.append(counts.index(2) / RATE if 2 in counts else np.inf)
+        watched = Watched()
+        for frame, scene in play(script, 1):
+            watched.add(frame.stamp or 0.0, scene, pipeline.identify(frame))
+        first = min((time for time, _ in watched.answers.get(Person(1), [])), default=np.inf)
+        waits.append(first - arrival / RATE)
     return max(waits)

@@ -85,7 +85,9 @@ def gallery_table(small: Path, large: Path, frames: list[Frame], dlib: bool) -> 
     for (name, _, _, target), (times, peak) in zip(runs, measured, strict=True):
         rows.append([name, *spread(times), ratio(times, measured[0][0]), peak, target])
     if dlib:
-        rows.append(["dlib, nobody", None, None, None, in_new_process(_run_dlib, frames)[1], ""])
+        rows.append(
+            ["dlib, no gallery", None, None, None, in_new_process(_run_dlib, frames)[1], ""]
+        )
     print_table(rows, "Matching one face, and the memory of the whole process")
 
 
