@@ -2,7 +2,6 @@
 
 import io
 import re
-import warnings
 from pathlib import Path
 from typing import Any
 
@@ -86,9 +85,7 @@ def check_cloud_file(path: Path) -> tuple[int, int]:
 
 def _is_table(text: bytes, count: int, sizes: list[int]) -> bool:
     try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")  # of blank lines
-            table = np.loadtxt(io.BytesIO(text), max_rows=count, ndmin=2)
+        table = np.loadtxt(io.BytesIO(text), max_rows=count, ndmin=2)
     except ValueError:
         return False
     if table.shape != (count, len(sizes)):

@@ -1,7 +1,6 @@
 """PNG, JPEG and TIFF, from files and from compressed messages."""
 
 import io
-import warnings
 
 import numpy as np
 from PIL import Image
@@ -14,9 +13,7 @@ from rgbd_face_ros.frame import Array
 def decode_image(content: bytes) -> Array:
     """Grey, RGB, RGBA or float pixels. Pillow, unlike OpenCV, tells the size before it decodes."""
     try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")  # of its own size limit, which is above ours
-            image: Image.Image = Image.open(io.BytesIO(content), formats=("PNG", "JPEG", "TIFF"))
+        image: Image.Image = Image.open(io.BytesIO(content), formats=("PNG", "JPEG", "TIFF"))
         limits.check_image_size(image.height, image.width)
         if image.mode not in ("L", "RGB", "RGBA", "F") and not image.mode.startswith("I"):
             image = image.convert("RGBA")
