@@ -41,7 +41,7 @@ class Meter:
             fresh = (each for each in self.answers if each.heard - each.latency / 1000 > since)
             return next(filter(wanted, fresh), None)
 
-        return self.graph.wait(found, timeout=300).heard - since
+        return self.graph.wait(found).heard - since
 
     def dropped(self) -> int:
         return sum(int(each["dropped"]) for each in list(self.graph.diagnostics.values()))
@@ -67,5 +67,5 @@ def three_people(folder: Path) -> Path:
     """A gallery of those whom the simulated source shows, but for its stranger."""
     pipeline = Pipeline(gallery=Gallery(folder / "three.db"))
     for name, frames in simulated.enrolment().items():
-        pipeline.enroll(name, frames)
+        pipeline.gallery.add(name, [pipeline.cropper.crop(frame)[0] for frame in frames])
     return folder / "three.db"

@@ -20,6 +20,7 @@ import psutil
 from graph_meter import Meter, latencies, three_people
 
 from rgbd_face_ros.evaluate.tables import print_table
+from rgbd_face_ros.nodes import transport
 from rgbd_face_ros.nodes.local_graph import LocalGraph
 from rgbd_face_ros.sources.simulated import LOOP_SECONDS
 
@@ -29,8 +30,12 @@ CUTS = (5, 30)  # seconds; DDS forgets a peer after 20
 
 
 def on(host: str) -> list[str]:
-    own_memory = 'mount -t tmpfs tmpfs /dev/shm && exec "$@"'
-    return ["ip", "netns", "exec", host, "sh", "-c", own_memory, "sh"]
+    own_memory = 'mount --bind "$0" /dev/shm && exec "$@"'
+    return ["ip", "netns", "exec", host, "sh", "-c", own_memory, memory(host)]
+
+
+def memory(host: str) -> str:
+    return f"/run/{host}"
 
 
 def run(line: str) -> None:
@@ -62,8 +67,10 @@ def phase(meter: Meter, title: str) -> list[Any]:
 def measure(hosts: list[str]) -> None:
     with TemporaryDirectory() as folder, closing(LocalGraph(isolated=False)) as graph:
         gallery, meter = three_people(Path(folder)), Meter(graph)
-        for name in ("kinect_driver", "face_cropper"):
-            graph.start(name, on(hosts[0]), source="simulated")
+        graph.start("kinect_driver", on(hosts[0]), source="simulated")
+        # As the launch file does for the last node of a host.
+        added = transport.environment(Path(__file__).parents[1].resolve() / "config", True)
+        graph.start("face_cropper", [*on(hosts[0]), "env", *map("=".join, added.items())])
         for name in ("canonicalizer", "recognizer"):
             graph.start(name, gallery=gallery)
         meter.first(time.time(), lambda answer: answer.names)
@@ -87,6 +94,9 @@ def main() -> None:
         for host in hosts:
             run(f"ip netns add {host}")
             undo.callback(run, f"ip netns delete {host}")
+            run(f"mount --mkdir -t tmpfs tmpfs {memory(host)}")
+            undo.callback(os.rmdir, memory(host))
+            undo.callback(run, f"umount {memory(host)}")
         run(f"ip -n {hosts[0]} link add {LINK} type veth peer name {LINK} netns {hosts[1]}")
         for number, host in enumerate(hosts, 1):
             run(f"ip -n {host} address add 10.77.0.{number}/24 dev {LINK}")

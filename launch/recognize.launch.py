@@ -1,5 +1,6 @@
 """The whole graph, from a camera to /face_identity."""
 
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -60,19 +61,29 @@ def processes(context: LaunchContext) -> list[Node]:
             f"nodes is {given['nodes']!r}. Give pipeline, or some of {', '.join(NODES)}."
         )
 
-    shared = {"namespace": given["namespace"], "additional_env": transport.environment(CONFIG)}
     at_exit = {"on_exit": finish} if graph.exit_at_end else {"respawn": True, "respawn_delay": 0.2}
-    parameters = [params_file, overrides] if overrides else [params_file]
-    ours = {"package": PACKAGE, "parameters": parameters, "output": "screen", **at_exit, **shared}
+    leaves_host = {one for one, then in pairwise(list(NODES)[1:]) if then not in executables}
+    nodes = [
+        Node(
+            package=PACKAGE,
+            executable=executable,
+            namespace=given["namespace"],
+            parameters=[params_file, overrides] if overrides else [params_file],
+            additional_env=transport.environment(CONFIG, across_link=executable in leaves_host),
+            output="screen",
+            **at_exit,
+        )
+        for executable in executables
+    ]
     frame = given["frame_id"] or PRESETS.get(graph.camera, graph).frame_id
     rviz = Node(
         package="rviz2",
         executable="rviz2",
+        namespace=given["namespace"],
         arguments=["-d", str(CONFIG / "faces.rviz"), "-f", frame],
         condition=IfCondition(given["rviz"]),
-        **shared,
     )
-    return [rviz, *(Node(executable=executable, **ours) for executable in executables)]
+    return [rviz, *nodes]
 
 
 def finish(exited: Any, context: LaunchContext) -> Shutdown | None:

@@ -5,14 +5,14 @@ from sensor_msgs.msg import Image, PointCloud2
 from rgbd_face_ros import methods
 from rgbd_face_ros.msg import FaceClouds
 from rgbd_face_ros.nodes import drawing, messages, views
-from rgbd_face_ros.nodes.stage import Stage, wanted
+from rgbd_face_ros.nodes.stage import REPAIRABLE, Stage, wanted
 from rgbd_face_ros.pipeline import warm_up
 
 
 class Canonicalizer(Stage):
     def __init__(self) -> None:
         super().__init__("canonicalizer")
-        self.faces = self.output(FaceClouds, "faces/canonical")
+        self.faces = self.output(FaceClouds, "faces/canonical", REPAIRABLE)
         self.cloud = self.output(PointCloud2, "faces/canonical_points")
         self.image = self.output(Image, "faces/canonical_image")
 

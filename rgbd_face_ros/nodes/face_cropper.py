@@ -5,7 +5,7 @@ from sensor_msgs.msg import Image, PointCloud2
 from rgbd_face_ros.detect.cropper import Cropper
 from rgbd_face_ros.msg import FaceClouds
 from rgbd_face_ros.nodes import drawing, messages, views
-from rgbd_face_ros.nodes.stage import Stage, wanted
+from rgbd_face_ros.nodes.stage import REPAIRABLE, Stage, wanted
 from rgbd_face_ros.pipeline import warm_up
 from rgbd_face_ros.sources.clouds import frame_from_cloud
 
@@ -14,7 +14,7 @@ class FaceCropper(Stage):
     def __init__(self) -> None:
         super().__init__("face_cropper")
         self.cropper = Cropper(self.settings)
-        self.faces = self.output(FaceClouds, "faces/cropped")
+        self.faces = self.output(FaceClouds, "faces/cropped", REPAIRABLE)
         self.cloud = self.output(PointCloud2, "faces/cropped_points")
         self.image = self.output(Image, "faces/image")
         self.labels = views.Labels(self)

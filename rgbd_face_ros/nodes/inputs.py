@@ -8,7 +8,6 @@ from rclpy.event_handler import SubscriptionEventCallbacks
 from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 
-NEWEST = QoSProfile(depth=1)  # reliable, so that both kinds of subscriber can listen
 _KEPT = DurabilityPolicy.TRANSIENT_LOCAL
 
 

@@ -17,8 +17,8 @@ _BACKLOG = 64  # a slow subscriber may fall this many messages behind
 class RecognizerNode(Stage):
     def __init__(self) -> None:
         super().__init__("recognizer")
-        self.identity = self.create_publisher(FaceIdentity, "face_identity", _BACKLOG)
-        self.identities = self.create_publisher(FaceIdentities, "face_identities", _BACKLOG)
+        self.identity = self.output(FaceIdentity, "face_identity", _BACKLOG)
+        self.identities = self.output(FaceIdentities, "face_identities", _BACKLOG)
         self.markers = self.output(MarkerArray, "faces/markers")
         self.watch = GalleryWatch(self.graph.gallery or default_path(), self.settings, self.health)
         if self.graph.allow_enrollment:

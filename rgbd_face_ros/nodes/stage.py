@@ -15,12 +15,13 @@ from rclpy.publisher import Publisher
 from rgbd_face_ros.errors import InputError
 from rgbd_face_ros.nodes import parameters
 from rgbd_face_ros.nodes.health import Health
-from rgbd_face_ros.nodes.inputs import NEWEST, Input
+from rgbd_face_ros.nodes.inputs import Input
 from rgbd_face_ros.settings.graph import GraphSettings
 from rgbd_face_ros.settings.method import Settings
 from rgbd_face_ros.settings.yaml_file import settings_from
 
 SILENT_AFTER = 3.0  # seconds
+REPAIRABLE = 5  # frames of faces that are kept, in case a lossy link needs a piece again
 
 
 class Stage(LifecycleNode):
@@ -53,8 +54,9 @@ class Stage(LifecycleNode):
     def stop(self) -> None:
         """Undo `start`, but for the inputs."""
 
-    def output(self, kind: type, topic: str) -> Publisher:
-        return self.create_publisher(kind, topic, NEWEST)
+    def output(self, kind: type, topic: str, depth: int = 1) -> Publisher:
+        """Reliable, so that both kinds of subscriber can listen."""
+        return self.create_publisher(kind, topic, depth)
 
     def listen(
         self, kind: type, topic: str, callback: Callable[[Any], None], cure: str, **options: bool
