@@ -37,7 +37,7 @@ def canonicalize(face: Face, settings: Settings) -> CanonicalFace:
     sums = chart.splat(points, values, SIZE)
     if settings.symmetric_filling:  # two halves average out noise, and light from one side
         sums = (sums + cv2.flip(sums, 1)) / 2
-    expected = cv2.resize(reference.radius, (SIZE, SIZE), interpolation=cv2.INTER_AREA)
+    expected = reference.radius_on(SIZE)
     sums[..., 1] -= sums[..., 0] * expected
     radius = fill_holes(sums[..., :2], _ENOUGH) + expected[..., None]
     return CanonicalFace(

@@ -21,6 +21,7 @@ LAYERS = 3
 GLANCE_UNIT = 0.1  # metres
 STEP_UNITS = np.array([0.1, 0.1, 0.1, 0.01, 0.01, 0.01])  # radians, then metres
 MIRROR = np.array([-1.0, 1.0, -1.0, 1.0, -1.0, 1.0])
+_RESTLESSNESS = 8.0  # log odds a unit of step: a pose comes to rest on a face, but not on clutter
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,11 +48,12 @@ def guess(net: Network, frame: Frame, heads: Array) -> tuple[Array, Array]:
 
 
 def correct(net: Network, frame: Frame, poses: Array) -> tuple[Array, Array]:
-    """Better poses, and the log odds that each given pose was already on a face."""
+    """Better poses, and the log odds that each given pose had already settled on a face."""
     readings, sides = probes.measure(frame, poses)
     outputs = net(readings)
     steps = outputs[:, 1:] * STEP_UNITS * np.where(sides[:, None] < 0, MIRROR, 1.0)
-    return _moved(poses, steps), outputs[:, 0]
+    travel = np.sqrt((outputs[:, 1:] ** 2).sum(axis=1))
+    return _moved(poses, steps), outputs[:, 0] - _RESTLESSNESS * travel
 
 
 @kernel

@@ -46,6 +46,10 @@ class Reference:
         normals /= np.linalg.norm(normals, axis=2, keepdims=True)
         return np.dstack([points, normals]).astype(np.float32)
 
+    def radius_on(self, size: int) -> Array:
+        """The radius on a coarser chart."""
+        return np.asarray(cv2.resize(self.radius, (size, size), interpolation=cv2.INTER_AREA))
+
     @property
     def points(self) -> Array:
         return self.surface[self.covered, :3]

@@ -11,7 +11,7 @@ class Settings(Checked):
     """`node` names the node that owns each setting."""
 
     max_distance: float = setting(
-        2.0,
+        1.8,
         "Faces farther from the camera than this are not looked for.",
         limits=(0.5, 4.0),
         unit="metres",
