@@ -148,7 +148,7 @@ def _newcomer(pipeline: Pipeline) -> float:
             return Scene(subjects if round(time * RATE) >= arrival else subjects[:1])
 
         watched = Watched()
-        for frame, scene in play(script, 1):
+        for frame, scene in play(script, 1, seed=arrival):
             watched.add(frame.stamp or 0.0, scene, pipeline.identify(frame))
         first = min((time for time, _ in watched.answers.get(Person(1), [])), default=np.inf)
         waits.append(first - arrival / RATE)
