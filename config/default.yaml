@@ -3,7 +3,7 @@
 /**:
   ros__parameters:
     method: default
-    max_distance: 2.0  # metres
+    max_distance: 1.8  # metres
     icp_iterations: 6
     symmetric_filling: true
     delta: 0.002  # metres

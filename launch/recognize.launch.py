@@ -46,13 +46,13 @@ def processes(context: LaunchContext) -> list[Node]:
     """Arguments are checked here: one line now is better than four nodes that cannot start."""
     given = context.launch_configurations
     params_file = yaml_file.locate(given["params_file"])
-    yaml_file.load_all(params_file)
+    _, graph = yaml_file.load_all(params_file)
     overrides = {
         key: ParameterValue(LaunchConfiguration(key), value_type=kind)
         for key, kind in KINDS.items()
         if given[key]
     }
-    graph = GraphSettings().updated(
+    graph = graph.updated(
         {key: value.evaluate(context) for key, value in overrides.items() if key in SETTINGS}
     )
     executables = given["nodes"].replace(",", " ").split()

@@ -20,6 +20,7 @@ class FaceCropper(Stage):
         self.labels = views.Labels(self)
 
     def prepare(self) -> None:
+        self.get_logger().info("Loading the kernels. The very first start also compiles them.")
         warm_up(self.settings)
 
     def start(self) -> None:

@@ -3,10 +3,13 @@
 import re
 import threading
 import time
+import traceback
 from collections import deque
 
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
 from rclpy.node import Node
+
+from rgbd_face_ros.errors import InputError
 
 _REPEAT_AFTER = 30.0  # seconds before the log gets the same complaint again
 _SHOWN_FOR = 2.5  # seconds for which a complaint sets the diagnostic's level
@@ -32,11 +35,16 @@ class Health:
             self._frames += 1
 
     def warn(self, text: str) -> None:
+        text = _printable(text)
         if self._is_news(DiagnosticStatus.WARN, text):
             self._node.get_logger().warning(text)
 
-    def refuse(self, cause: object) -> None:
-        self._last_refusal = text = str(cause)
+    def refuse(self, error: Exception, topic: str = "") -> None:
+        cause = str(error)
+        if not isinstance(error, InputError):
+            where = traceback.extract_tb(error.__traceback__)[-1]
+            cause = f"Unexpected {error!r} in {where.name} of {where.filename}"
+        self._last_refusal = text = _printable(f"{topic}: {cause}" if topic else cause)
         if self._is_news(DiagnosticStatus.ERROR, text):
             self._node.get_logger().error(text)
 
@@ -82,3 +90,8 @@ class Health:
             news = kind not in self._logged
             self._logged.setdefault(kind, now + _REPEAT_AFTER)
         return news
+
+
+def _printable(text: str) -> str:
+    """A file's name need not be UTF-8, but a ROS string must."""
+    return text.encode(errors="replace").decode()

@@ -8,7 +8,6 @@ from rclpy.time import Time
 from sensor_msgs.msg import PointCloud2, PointField
 from std_msgs.msg import Header
 
-from rgbd_face_ros.errors import InputError
 from rgbd_face_ros.nodes import feeds
 from rgbd_face_ros.nodes.pacing import Lockstep, Metronome, wait_for_graph
 from rgbd_face_ros.nodes.stage import Stage, wanted
@@ -58,7 +57,7 @@ class _Reader(threading.Thread):
             try:
                 self.play()
             except Exception as error:
-                node.health.refuse(error if isinstance(error, InputError) else repr(error))
+                node.health.refuse(error)
                 if graph.exit_at_end:
                     return node.exit(1)
                 self.stopped.wait(_RETRY)

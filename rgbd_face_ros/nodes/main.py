@@ -77,8 +77,7 @@ class _Host(threading.Thread):
         try:
             self.executor.spin_once()
         except Exception as error:  # one bad message or request must not end the node
-            where = traceback.extract_tb(error.__traceback__)[-1]
-            self.nodes[0].health.refuse(f"Unexpected {error!r} in {where.name} of {where.filename}")
+            self.nodes[0].health.refuse(error)
 
     def _fail(self, cause: str) -> None:
         print(f"{'+'.join(self.roles)}: {cause}", file=sys.stderr)

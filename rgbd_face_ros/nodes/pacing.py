@@ -34,7 +34,7 @@ def wait_for_graph(node: Stage, whole: bool, stopped: threading.Event) -> None:
 
 
 class Metronome:
-    """Keeps a recording's own pace, times `rate`. It does not hurry to make up for lost time."""
+    """Keeps a recording's own pace, times `rate`. It makes up for jitter, but not for a stall."""
 
     def __init__(self, rate: float, stopped: threading.Event) -> None:
         self._rate, self._stopped = rate, stopped
@@ -44,7 +44,7 @@ class Metronome:
         moment = now = time.monotonic()
         if self._last:
             gap = min(max(due - self._last[0], 0), _LONGEST_GAP) / self._rate
-            moment = max(self._last[1] + gap, now)
+            moment = max(self._last[1] + gap, now - gap / 2)
         self._last = (due, moment)
         self._stopped.wait(moment - now)
 

@@ -29,6 +29,8 @@ class RecognizerNode(Stage):
 
     def start(self) -> None:
         self.watch.start()
+        if recognizer := self.watch.recognizer:
+            self.get_logger().info(f"Ready, with {len(recognizer.names)} in {self.watch.path}.")
         self.process(FaceClouds, "faces/canonical", self.recognize, "See canonicalizer's log.")
 
     def stop(self) -> None:

@@ -33,7 +33,7 @@ class Stage(LifecycleNode):
         self.exit_status: int | None = None
         self.active = False
         self._inputs: dict[Input, str] = {}
-        self._fault = ""
+        self._fault: Exception | None = None
         self.settings, self.graph = Settings(), GraphSettings()
         with suppress(InputError):
             self.settings, self.graph = self._given_settings()
@@ -74,8 +74,8 @@ class Stage(LifecycleNode):
             try:
                 work(message)
                 self.health.handled(began)
-            except InputError as error:
-                self.health.refuse(f"{subscription.topic}: {error}")
+            except Exception as error:
+                self.health.refuse(error, subscription.topic)
 
         subscription = self.listen(kind, topic, timed, cure)
 
@@ -150,11 +150,11 @@ class Stage(LifecycleNode):
         try:
             step()
         except Exception as error:
-            self._fault = str(error) if isinstance(error, InputError) else repr(error)
+            self._fault = error
             self._ticks.reset()
             self.health.refuse(self._fault)
             return TransitionCallbackReturn.FAILURE
-        self._fault = ""
+        self._fault = None
         return TransitionCallbackReturn.SUCCESS
 
     def _configure(self) -> None:

@@ -60,7 +60,7 @@ class Topics:
             except queue.Empty:
                 pass
             except InputError as error:
-                self._health.refuse(f"{self._depth}: {error}")
+                self._health.refuse(error, self._depth)
 
     def _calibrate(self, info: CameraInfo) -> None:
         self._info = info

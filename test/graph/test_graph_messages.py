@@ -83,6 +83,13 @@ def test_the_users_own_transport_wins(monkeypatch, tmp_path):
     added = transport.environment(ROOT / "config")
     assert not {"FASTRTPS_DEFAULT_PROFILES_FILE", "OMP_NUM_THREADS"} & added.keys()
     assert "MALLOC_TRIM_THRESHOLD_" in added
+    (tmp_path / "fastdds.xml").write_text("<profiles/>")
+    for folder, replaced in (tmp_path, False), (ROOT / "config", True):
+        monkeypatch.setattr(
+            "os.environ", {"FASTRTPS_DEFAULT_PROFILES_FILE": folder / "fastdds.xml"}
+        )
+        added = transport.environment(ROOT / "config", across_link=True)
+        assert ("fastdds_link.xml" in str(added)) == replaced
 
 
 def test_the_default_file_holds_the_defaults():

@@ -120,4 +120,5 @@ def test_a_signal_while_starting_leaves_no_traceback(graph, enrolled, how, after
     nodes = graph.start("pipeline", source="simulated", gallery=enrolled)
     graph.wait(lambda: psutil.Process(nodes.pid).num_threads() > 1)
     time.sleep(after)
-    assert (nodes.stop(how), nodes.log()) == (0, "")
+    assert nodes.stop(how) == 0
+    assert [line for line in nodes.log().splitlines() if "[INFO]" not in line] == []
