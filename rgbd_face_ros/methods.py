@@ -10,7 +10,7 @@ from rgbd_face_ros.frame import Array, CanonicalFace, Face, Match
 from rgbd_face_ros.geometry.reference import load_reference
 from rgbd_face_ros.settings.method import Settings
 
-FEATURES_VERSION = 1  # raise it with any change to features, so that galleries make them again
+FEATURES_VERSION = 2  # raise it with any change to features, so that galleries make them again
 
 
 class Matcher(Protocol):
@@ -37,7 +37,8 @@ def _method(name: str) -> Method:
 
         return Method(canonicalize, describe, SvmMatcher)
     from rgbd_face_ros.canonical.default import canonicalize
-    from rgbd_face_ros.recognize.default import DefaultMatcher, describe
+    from rgbd_face_ros.recognize.default import DefaultMatcher
+    from rgbd_face_ros.recognize.descriptor import describe
 
     return Method(canonicalize, describe, DefaultMatcher)
 

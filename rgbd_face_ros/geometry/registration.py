@@ -10,7 +10,7 @@ from rgbd_face_ros.geometry.plane_step import add_pair, move, solve_in_place, to
 from rgbd_face_ros.geometry.reference import Reference
 from rgbd_face_ros.jit import kernel
 
-_MOST_POINTS = 1000
+_MOST_POINTS = 1500
 _LEVER = 0.06  # from the nose to a typical point, to weigh angles against lengths
 _TOLERANCE = 0.006  # how far one person's face lies from the average
 

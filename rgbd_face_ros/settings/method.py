@@ -48,7 +48,7 @@ class Settings(Checked):
         0.05, "The lasso's penalty. Higher is sparser.", limits=(0.0001, 1.0), node="recognizer"
     )
     min_confidence: float = setting(
-        0.95,
+        0.97,
         "A face below this confidence is unknown. Lowering it names strangers.",
         limits=(0.0, 1.0),
         node="recognizer",
