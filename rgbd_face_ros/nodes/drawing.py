@@ -13,6 +13,7 @@ from rgbd_face_ros.geometry.rigid import transform
 
 UNKNOWN = "unknown"
 _PORTRAIT = 192  # pixels a side
+_LIGHT = np.array([0.95, -0.1, 0.3])  # from the front and above
 _HEAD_RADIUS = 0.125
 _HEAD_NOSE_AND_GAZE = np.array([[-0.08, 0, 0.025], [0, 0, 0], [0.08, 0, 0]])  # in the face frame
 
@@ -30,7 +31,7 @@ def annotated(frame: Frame, faces: Sequence[tuple[Array, str | None]]) -> Array:
     from PIL import Image, ImageDraw  # OpenCV 4 draws only ASCII
 
     has_light = frame.color is not None and frame.color[::8, ::8].mean() > 10
-    shown = frame.color if has_light else _shaded(frame.depth, frame.depth > 0, 0.4, 3.0)
+    shown = frame.color if has_light else _nearness(frame.depth)
     picture = Image.fromarray(np.asarray(shown))
     pen, camera = ImageDraw.Draw(picture), frame.camera
     line = max(picture.width // 210, 1)
@@ -51,19 +52,21 @@ def portraits(faces: Sequence[CanonicalFace]) -> Array:
     """Side by side, each face's texture above its relief. Black when there is none."""
     columns = []
     for face in faces:
-        seen = face.weight > 0
-        halves = (
-            as_bytes(face.texture) * seen[..., None],
-            _shaded(-face.points[..., 0], seen, 0, 0.1),
-        )
+        seen = (face.weight > 0)[..., None]
+        halves = as_bytes(face.texture) * seen, _relief(face.points) * seen
         size = (_PORTRAIT, _PORTRAIT)
         columns.append(np.vstack([cv2.resize(half, size) for half in halves]))
     return np.hstack(columns) if columns else np.zeros((2 * _PORTRAIT, _PORTRAIT, 3), np.uint8)
 
 
-def _shaded(depth: Array, seen: Array, near: float, far: float) -> Array:
-    grey = as_bytes(255 * (far - depth) / (far - near)) * seen
-    return np.dstack([grey] * 3)
+def _relief(points: Array) -> Array:
+    normals = np.cross(*np.gradient(points, axis=(0, 1)))
+    lit = np.abs(normals @ _LIGHT) / np.maximum(np.linalg.norm(normals, axis=-1), 1e-12)
+    return np.dstack([as_bytes(60 + 175 * lit)] * 3)
+
+
+def _nearness(depth: Array) -> Array:
+    return np.dstack([as_bytes(300 - 100 * depth) * (depth > 0)] * 3)
 
 
 @cache
