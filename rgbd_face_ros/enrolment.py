@@ -25,6 +25,7 @@ _WANTED = {
     "Tilt your head slowly up.": ((-120, 120), (12, 90)),
     "Tilt your head slowly down.": ((-120, 120), (-90, -12)),
 }
+_NEAR = 1.1  # metres; farther off, one frame is often too noisy to confirm a face
 # Counts of frames.
 _SETTLED = 10  # alone for this long, a face is taken to be the one that is meant
 _CROWD = 3  # fewer with a second face may be a false detection
@@ -48,7 +49,7 @@ class Enrolment:
     """
 
     def __init__(self, settings: Settings) -> None:
-        self.hint = "Stand 0.5 to 1.5 m from the camera, and look at it."
+        self.hint = "Stand 0.5 to 1 m from the camera, and look at it."
         self.passed_over = 0  # frames with a face that was not surely this person's
         # Only the default method is calibrated for a gallery of one.
         self._settings = Settings(reference=settings.reference)
@@ -118,7 +119,8 @@ class Enrolment:
         if probability(self._matcher.match(view.features).log_odds) < _SAME_PERSON:
             self._unmatched += 1
             doubt = self._unmatched >= _DOUBT
-            self._pass_over("Is that still you? Look at the camera." if doubt else self.hint, doubt)
+            cure = "Come closer." if face.pose[2, 3] > _NEAR else "Look at the camera."
+            self._pass_over(f"Is that still you? {cure}" if doubt else self.hint, doubt)
             return
         self._unmatched = 0
         self._run.append(view)
