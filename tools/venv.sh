@@ -13,6 +13,6 @@ make_venv() {
     return 1
   }
   # On every core, which pip does not do. A few packages ship files that are not meant to compile.
-  "$folder/bin/python" -m compileall -qq -j 0 -x /tests/ "$folder/lib" || true
+  "$folder/bin/python" -W ignore -m compileall -qq -j 0 -x /tests/ "$folder/lib" || true
   echo "$wanted" >"$folder/pins"
 }
