@@ -11,7 +11,7 @@ import numpy as np
 from rgbd_face_ros.canonical import default
 from rgbd_face_ros.frame import Array, CanonicalFace, Face
 from rgbd_face_ros.recognize import portrait
-from rgbd_face_ros.recognize.default import describe
+from rgbd_face_ros.recognize.descriptor import describe
 from rgbd_face_ros.settings.method import Settings
 
 Canonicalize = Callable[[Face, Settings], CanonicalFace]
