@@ -30,7 +30,7 @@ class RecognizerNode(Stage):
     def start(self) -> None:
         self.watch.start()
         if recognizer := self.watch.recognizer:
-            self.get_logger().info(f"Ready, with {len(recognizer.names)} in {self.watch.path}.")
+            self.get_logger().info(f"Ready. People in {self.watch.path}: {len(recognizer.names)}.")
         self.process(FaceClouds, "faces/canonical", self.recognize, "See canonicalizer's log.")
 
     def stop(self) -> None:

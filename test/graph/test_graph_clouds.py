@@ -10,13 +10,17 @@ import numpy as np
 import psutil
 import pytest
 from camera import ERROR, OK, STAGES, WARN, assert_same, cloud, header, names, portrait, status
+from hypothesis import given
+from hypothesis import strategies as st
 from rcl_interfaces.srv import DescribeParameters
 from rclpy.qos import qos_profile_sensor_data
 from sensor_msgs.msg import Image, PointCloud2, PointField
 from visualization_msgs.msg import Marker, MarkerArray
 
 from rgbd_face_ros import methods
+from rgbd_face_ros.frame import CanonicalFace, Face
 from rgbd_face_ros.gallery.store import Gallery
+from rgbd_face_ros.geometry.rigid import pose_from
 from rgbd_face_ros.msg import FaceClouds, FaceIdentity
 from rgbd_face_ros.nodes import messages
 from rgbd_face_ros.pipeline import Pipeline
@@ -128,21 +132,55 @@ def test_a_malformed_cloud_gets_one_message(graph, camera):
     assert names(camera.ask(cloud(portrait()))) == ["sim-01"]
 
 
-def test_no_malformed_face_ends_a_node(graph, camera, library):
-    face = library.cropper.crop(portrait())[0]
-    lone = messages.face_message(header(), replace(face, points=face.points[:1], colors=None))
+def test_a_canonical_face_of_another_size_is_refused(graph, camera):
     grid = np.ones((3, 5, 3), np.float32)
-    tiny = messages.canonical_message(messages.CanonicalFace(grid, grid, grid[..., 0], face.pose))
-    made_by = messages.settings_text(Settings())
-    for topic, sent in ("faces/cropped", lone), ("faces/canonical", tiny):
-        publisher = graph.node.create_publisher(FaceClouds, topic, 1)
-        graph.wait(publisher.get_subscription_count)
-        publisher.publish(FaceClouds(header=header(), faces=[sent], settings=made_by))
-        time.sleep(0.2)
-        assert names(camera.ask(cloud(portrait()))) == ["sim-01"]
-        graph.node.destroy_publisher(publisher)
-    assert "3 x 5" in graph.logs() and "Unexpected" not in graph.logs()
-    assert all(np.isfinite(face.confidence) for each in camera.answers for face in each.identities)
+    tiny = messages.canonical_message(CanonicalFace(grid, grid, grid[..., 0], np.eye(4)))
+    publisher = graph.node.create_publisher(FaceClouds, "faces/canonical", 1)
+    message = FaceClouds(faces=[tiny], settings=messages.settings_text(Settings()))
+    graph.wait(lambda: publisher.publish(message) or "3 x 5 cells" in graph.logs(), timeout=20)
+    assert names(camera.connect().ask(cloud(portrait()))) == ["sim-01"]
+
+
+@pytest.fixture(scope="module")
+def cropped(graph):
+    publisher = graph.node.create_publisher(FaceClouds, "faces/cropped", 1)
+    graph.wait(publisher.get_subscription_count)
+    return publisher
+
+
+@given(
+    seed=st.integers(0, 2**32),
+    count=st.sampled_from([1, 2, 50, 3000]),
+    spread=st.sampled_from([0, 1e-6, 0.05, 20]),
+    distance=st.sampled_from([0, -1, 0.01, 1, 30]),
+)
+def test_any_points_at_any_pose_get_a_finite_answer(camera, cropped, seed, count, spread, distance):
+    rng = np.random.default_rng(seed)
+    pose = pose_from((0, 0, distance), rng.normal(size=4))
+    points = rng.normal(pose[:3, 3], spread, (count, 3)).clip(-99, 99).astype("f4")
+    face = Face(points, rng.integers(256, size=(count, 3), dtype="u1"), pose)
+    message = FaceClouds(header=header(), faces=[messages.face_message(header(), face)])
+    cropped.publish(message)
+    (answer,) = camera.graph.wait(lambda: camera.answer_to(message), timeout=20).identities
+    assert not answer.known and 0 <= answer.confidence <= 1
+    assert np.isfinite(messages.pose_of(answer.pose)).all()
+
+
+@given(
+    field=st.sampled_from(["height", "width", "point_step", "row_step"]),
+    value=st.sampled_from([0, 1, 3, 17, 2**16, 2**32 - 1]) | st.integers(0, 6000),
+    noise=st.booleans(),
+)
+def test_no_malformed_cloud_ends_a_node(graph, camera, field, value, noise):
+    message = cloud(portrait())
+    if noise:
+        message.data = array.array("B", np.random.default_rng(value).bytes(len(message.data)))
+    else:
+        setattr(message, field, value)
+    camera.points.publish(message)
+    time.sleep(0.02)  # or the next cloud would take its place
+    camera.connect()
+    assert "Unexpected" not in graph.logs()
 
 
 def test_stamps_that_jump_back_start_a_new_track(camera):

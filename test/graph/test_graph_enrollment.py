@@ -62,14 +62,21 @@ def show(camera, frames, until):
     camera.graph.wait(lambda: camera.ask(cloud(next(stream), next(_CLOCK))) and until(), timeout=60)
 
 
+def request(graph, function, *arguments):
+    """An action client loses a response that its executor sees before this thread has returned."""
+    task = graph.node.executor.create_task(function, *arguments)
+    graph.wait(task.done)
+    return task.result()
+
+
 def send(graph, action, name, feedback=None, timeout=0.0):
-    sent = action.send_goal_async(Enroll.Goal(name=name, timeout=timeout), feedback)
+    sent = request(graph, action.send_goal_async, Enroll.Goal(name=name, timeout=timeout), feedback)
     graph.wait(sent.done, timeout=20)
     return sent.result()
 
 
 def outcome(camera, goal, frames):
-    result = goal.get_result_async()
+    result = request(camera.graph, goal.get_result_async)
     show(camera, frames, result.done)
     return result.result()
 
@@ -85,7 +92,7 @@ def test_a_cancelled_goal_stores_nothing_and_excludes_a_second(graph, camera, ac
     show(camera, [portrait()], lambda: feedback and feedback[-1].feedback.progress > 0)
     assert "left" in feedback[-1].feedback.instruction
     assert not send(graph, action, "sim-02").accepted
-    goal.cancel_goal_async()
+    request(graph, goal.cancel_goal_async)
     assert outcome(camera, goal, [portrait()]).status == GoalStatus.STATUS_CANCELED
     assert people(graph) == {}
 
