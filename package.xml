@@ -28,7 +28,7 @@
   <exec_depend>rosidl_default_runtime</exec_depend>
   <exec_depend>visualization_msgs</exec_depend>
 
-  <!-- What rosdep has no key for comes from pip: see docs/robot.md. -->
+  <!-- What Ubuntu 24.04 lacks, or has too old, comes from pip: see docs/robot.md. -->
   <exec_depend>python3-matplotlib</exec_depend>
   <exec_depend>python3-numpy</exec_depend>
   <exec_depend>python3-opencv</exec_depend>
@@ -43,7 +43,8 @@
   <test_depend>lifecycle_msgs</test_depend>
   <test_depend>python3-hypothesis</test_depend>
   <test_depend>python3-psutil</test_depend>
-  <test_depend>rosgraph_msgs</test_depend>
+  <test_depend>ros2param</test_depend>
+  <test_depend>ros2topic</test_depend>
   <test_depend>sensor_msgs_py</test_depend>
 
   <member_of_group>rosidl_interface_packages</member_of_group>
