@@ -64,6 +64,8 @@ class CanonicalFace:
     weight: Array  # (rows, columns) float32: how well each cell was seen; 0 for not at all
     pose: Array  # (4, 4) float64, after registration
     track_id: int = 0
+    # For a published method: the default method's features, which can say "unknown".
+    witness: Array | None = None
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,6 +8,7 @@ from typing import NamedTuple, Protocol
 
 from rgbd_face_ros.frame import Array, CanonicalFace, Face, Match
 from rgbd_face_ros.geometry.reference import load_reference
+from rgbd_face_ros.recognize.verification import witnessed
 from rgbd_face_ros.settings.method import Settings
 
 FEATURES_VERSION = 2  # raise it with any change to features, so that galleries make them again
@@ -30,12 +31,12 @@ def _method(name: str) -> Method:
         from rgbd_face_ros.canonical.sparse_paper import canonicalize
         from rgbd_face_ros.recognize.sparse_paper import SparseMatcher, describe
 
-        return Method(canonicalize, describe, SparseMatcher)
+        return Method(witnessed(canonicalize), describe, SparseMatcher)
     if name == "pca_svm":
         from rgbd_face_ros.canonical.pca_svm import canonicalize
         from rgbd_face_ros.recognize.pca_svm import SvmMatcher, describe
 
-        return Method(canonicalize, describe, SvmMatcher)
+        return Method(witnessed(canonicalize), describe, SvmMatcher)
     from rgbd_face_ros.canonical.default import canonicalize
     from rgbd_face_ros.recognize.default import DefaultMatcher
     from rgbd_face_ros.recognize.descriptor import describe
