@@ -13,3 +13,7 @@ geometry_msgs/Pose pose
 # On faces/canonical: an organised grid of x, y, z in the face's own frame, with red, green and
 # blue (0 to 255) and weight (0 for a cell that was not seen), all FLOAT32.
 sensor_msgs/PointCloud2 cloud
+
+# On faces/canonical, for a published method: the default method's features of the same face,
+# which decide whether it is unknown.
+float32[] witness

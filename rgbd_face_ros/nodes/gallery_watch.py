@@ -87,12 +87,16 @@ class GalleryWatch:
 
 def _check_grids(faces: Sequence[CanonicalFace], settings: Settings) -> None:
     """Kernels check no bounds, so a grid from another version must not reach them."""
-    for rows, columns in {face.weight.shape for face in faces} - {_grid(settings)}:
-        raise InputError(f"A face has {rows} x {columns} cells. Run one version on every host.")
+    for rows, columns, _ in set(map(_sizes, faces)) - {_expected_sizes(settings)}:
+        raise InputError(f"A face of {rows} x {columns} cells does not fit. Run one version.")
+
+
+def _sizes(face: CanonicalFace) -> tuple[int, ...]:
+    return *face.weight.shape, 0 if face.witness is None else len(face.witness)
 
 
 @lru_cache(maxsize=1)
-def _grid(settings: Settings) -> tuple[int, ...]:
+def _expected_sizes(settings: Settings) -> tuple[int, ...]:
     pose = head_pose((0, 0, 1))
     points = transform(pose, load_reference(settings.reference).points).astype("float32")
-    return tuple(methods.canonicalize(Face(points, None, pose), settings).weight.shape)
+    return _sizes(methods.canonicalize(Face(points, None, pose), settings))

@@ -70,7 +70,9 @@ def canonical_message(face: CanonicalFace) -> FaceCloud:
     """Colour travels as floats, so that the graph compares just what the library would."""
     texture = dict(zip(_TEXTURE, np.moveaxis(face.texture, -1, 0), strict=True))
     cloud = cloud_message(Header(), face.points, None, **texture, weight=face.weight)
-    return FaceCloud(track_id=face.track_id, pose=pose_message(face.pose), cloud=cloud)
+    witness = array.array("f", b"" if face.witness is None else face.witness.astype("f4").tobytes())
+    pose = pose_message(face.pose)
+    return FaceCloud(track_id=face.track_id, pose=pose, cloud=cloud, witness=witness)
 
 
 def canonical_of(message: FaceCloud) -> CanonicalFace:
@@ -78,10 +80,12 @@ def canonical_of(message: FaceCloud) -> CanonicalFace:
     if records.dtype != np.dtype([(name, "<f4") for name in (*"xyz", *_TEXTURE, "weight")]):
         raise InputError("A canonical face lacks its fields. Feed the recognizer by canonicalizer.")
     values = np.ascontiguousarray(records).view("<f4").reshape(*records.shape, -1)
-    if not _within(values, 1e6):
+    sent = np.frombuffer(message.witness, np.float32)
+    if not (_within(values, 1e6) and _within(sent, np.finfo(np.float16).max)):
         raise InputError("A canonical face holds values that cannot be. Check its publisher.")
     points, texture, weight = values[..., :3].copy(), values[..., 3:6].copy(), values[..., 6].copy()
-    return CanonicalFace(points, texture, weight, pose_of(message.pose), message.track_id)
+    witness = sent.astype(np.float16) if sent.size else None
+    return CanonicalFace(points, texture, weight, pose_of(message.pose), message.track_id, witness)
 
 
 def identity_message(header: Header, identity: Identity) -> FaceIdentity:
@@ -122,4 +126,4 @@ def _records(message: FaceCloud) -> Array:
 
 def _within(values: Array, limit: float) -> bool:
     """False for NaN too."""
-    return bool(np.abs(values).max() <= limit)
+    return bool(np.abs(values).max(initial=0) <= limit)

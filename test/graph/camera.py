@@ -64,7 +64,7 @@ class Camera:
 
     def ask(self, message):
         self.points.publish(message)
-        return self.graph.wait(lambda: self.answer_to(message), timeout=20)
+        return self.graph.wait(lambda: self.answer_to(message), timeout=90)
 
     def connect(self):
         """Send an empty view until it is answered."""

@@ -249,7 +249,13 @@ def test_parameters_change_at_run_time_and_the_gallery_follows(graph, camera, ga
     assert np.allclose(messages.canonical_of(made[-1].faces[0]).points, own.points, atol=1e-5)
     (stranger,) = camera.ask(cloud(portrait(4))).identities
     assert stranger.confidence == pytest.approx(pipeline.identify(portrait(4))[0].confidence, 1e-2)
-    for key in changes:
+    assert client.set_parameter(graph, "canonicalizer", "method", "sparse_paper").successful
+    paper = Pipeline(replace(settings, method="sparse_paper"), Gallery(gallery)).identify(
+        portrait()
+    )
+    graph.wait(lambda: camera.ask(cloud(portrait())).identities[0].confidence > 0)
+    assert_same(camera.ask(cloud(portrait())), paper)
+    for key in (*changes, "method"):
         client.set_parameter(graph, "canonicalizer", key, Settings().values()[key])
     assert client.set_parameter(graph, "recognizer", "lambda", 1).successful
     assert client.set_parameter(graph, "recognizer", "lambda", Settings().lambda_).successful

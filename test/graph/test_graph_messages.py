@@ -43,7 +43,7 @@ def test_a_canonical_face_crosses_unchanged(face, method):
     settings = Settings(method=method, delta=0.0031)
     canonical = methods.canonicalize(face, settings)
     back = messages.canonical_of(wire(messages.canonical_message(canonical)))
-    for name in ("points", "texture", "weight"):
+    for name in ("points", "texture", "weight", "witness"):
         assert np.array_equal(getattr(back, name), getattr(canonical, name))
     assert np.allclose(back.pose, canonical.pose, atol=1e-6)
     assert messages.with_settings_text(Settings(), messages.settings_text(settings)) == settings
