@@ -2,9 +2,11 @@
 
     python benchmarks/accuracy.py DATA [--dlib] [--config FILE]
 
-DATA holds the folders rap3df, cao, rooms and scenes that docs/accuracy.md describes.
+DATA holds the folders rap3df, cao, rooms and scenes that docs/accuracy.md describes. The packaged
+weights were fitted on rap3df and cao, so figures on those people are not held out.
 """
 
+from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from math import radians
@@ -126,6 +128,13 @@ def stranger_figures(trials: list[list[Outcome]]) -> list[Any]:
     return [f"{pooled['strangers_named']:.2f}", cell(worst), pooled["named"], pooled["misnamed"]]
 
 
+def commonest_pair(trials: list[list[Outcome]]) -> str | None:
+    """Tells one pair of lookalikes from errors that are spread over everyone."""
+    named = [each for outcomes in trials for each in outcomes if each.stranger and each.name]
+    pairs = Counter(" and ".join(sorted([each.probe.person, str(each.name)])) for each in named)
+    return next((f"{pair}: {count} of {len(named)}" for pair, count in pairs.most_common()), None)
+
+
 def main(data: Path, dlib: bool = False, config: ConfigOption = None) -> None:
     systems: list[System] = [protocols.Ours(load_settings(config))]
     systems += [Dlib(enlarge=2)] if dlib else []
@@ -144,8 +153,8 @@ def main(data: Path, dlib: bool = False, config: ConfigOption = None) -> None:
     rows = []
     for key, trials in ours.open.items():
         theirs = [figure for peer in peers for figure in stranger_figures(peer.open[key])[::2]]
-        rows.append([*key, len(trials), *stranger_figures(trials), *theirs])
-    print_table([header, *rows], "Strangers, in percent of stills")
+        rows.append([*key, len(trials), *stranger_figures(trials), *theirs, commonest_pair(trials)])
+    print_table([[*header, "commonest pair"], *rows], "Strangers, in percent of stills")
 
     for name, size in ("rap3df", 20), ("cao, with infrared", 6), ("simulated", 20):
         pooled = [outcome for outcomes in ours.open[name, size] for outcome in outcomes]
