@@ -11,7 +11,7 @@ from rgbd_face_ros.geometry.reference import load_reference
 from rgbd_face_ros.recognize.verification import witnessed
 from rgbd_face_ros.settings.method import Settings
 
-FEATURES_VERSION = 2  # raise it with any change to features, so that galleries make them again
+FEATURES_VERSION = 3  # raise it with any change to features, so that galleries make them again
 
 
 class Matcher(Protocol):

@@ -60,6 +60,11 @@ def picture_quality(half: Array, weight: Array) -> float:
     return min(max(1.5 * _mean(exposed, weight).item() - 0.3, 0), contrast / 0.04, 1)
 
 
+def colorfulness(half: Array, weight: Array) -> float:
+    """0 for a grey picture of one face, and 1 for any ordinary colour picture."""
+    return min(_mean(np.abs(half[2:3] - half[4:5]), weight).item(), 1)
+
+
 @cache
 def _on_head() -> Array:
     """Leaves out the crown, the ears, and the neck with its collar."""

@@ -7,51 +7,65 @@ import numpy as np
 
 from rgbd_face_ros.frame import Array, Match
 from rgbd_face_ros.recognize import odds
-from rgbd_face_ros.recognize.descriptor import DEPTH, PICTURE_QUALITY, SHARE_SEEN, TEXTURE
+from rgbd_face_ros.recognize.descriptor import DEPTH, PER_PATCH, PICTURE, SHARE_SEEN, TEXTURE
 from rgbd_face_ros.recognize.lasso import Dictionary, unit
 from rgbd_face_ros.settings.method import Settings
 
-_SHORTLIST = 8  # people
+_SHORTLIST = 6  # people
 _ATOMS_EACH = 5
-_SPARSE_SHARE = 0.5
 _LEAST_SEEN = 0.12  # of the half face: two scraps of a face always look alike
 
 
 class DefaultMatcher:
-    """Everyone is scored by their mean descriptor, and the best few by sparse coding as well."""
+    """Everyone is scored by their mean descriptors, and the best few by sparse coding as well."""
 
     def __init__(self, people: Mapping[str, Array], settings: Settings) -> None:
         self._names, self._penalty = tuple(people), settings.lambda_
         stored = list(people.values())
         self._captures = lru_cache(256)(lambda person: stored[person].astype(np.float32))
         self._counts = np.array([len(captures) for captures in stored])
-        self._quality = np.array([captures[:, PICTURE_QUALITY].max() for captures in stored], float)
+        pictures = np.array([captures[:, PICTURE].max(axis=0) for captures in stored], np.float32)
+        self._quality, self._colored = pictures.T
         sums = np.array([captures.sum(axis=0, dtype=np.float32) for captures in stored])
         self._mean_depth, self._mean_texture = unit(sums[:, DEPTH]), unit(sums[:, TEXTURE])
 
     def match(self, features: Array) -> Match:
         face = features.astype(np.float32)
-        cues, details = self.compare(face)
-        fused = odds.fuse(cues)
+        scores, details = self.compare(face)
+        fused = odds.fuse(scores.cues())
         log_odds = odds.best_log_odds(fused)
         if face[SHARE_SEEN] < _LEAST_SEEN:
             log_odds = min(log_odds, 0.0)
-        return Match(self._names, cues[:, 1], cues[:, 4], fused, log_odds, details)
+        depth, texture = scores.depth + scores.sparse_depth, scores.texture + scores.sparse_texture
+        return Match(self._names, depth, texture, fused, log_odds, details)
 
-    def compare(self, face: Array) -> tuple[Array, dict[str, Array]]:
-        """Each person's row of `odds.cues`, and the sparse codes."""
-        quality = np.minimum(self._quality, face[PICTURE_QUALITY])
+    def compare(self, face: Array) -> tuple[odds.Scores, dict[str, Array]]:
+        """Everyone's scores, and the sparse codes."""
+        quality, colored = face[PICTURE]
+        quality = np.minimum(self._quality, quality)
         depth, texture = self._mean_depth @ face[DEPTH], self._mean_texture @ face[TEXTURE]
+
         shortlist = np.argsort(-depth - quality * texture, kind="stable")[:_SHORTLIST]
         nearest = [self._nearest_captures(person, face) for person in shortlist.tolist()]
-        atoms, owners = np.concatenate(nearest), np.repeat(shortlist, list(map(len, nearest)))
-        details = {"owners": owners}
-        for name, part, scores in ("depth", DEPTH, depth), ("texture", TEXTURE, texture):
-            dictionary = Dictionary(atoms[:, part], owners)
-            code = details[f"{name}_code"] = dictionary.code(face[part], self._penalty)
-            explained = np.linalg.norm(face[part]) - dictionary.residuals(face[part], code)
-            scores[shortlist] += _SPARSE_SHARE * explained[shortlist]
-        return odds.cues(depth, texture, quality, self._counts, face[SHARE_SEEN]), details
+        counts = list(map(len, nearest))
+        atoms, owners = np.concatenate(nearest), np.repeat(shortlist, counts)
+        depth_code, sparse_depth = self._explain(atoms[:, DEPTH], owners, face[DEPTH])
+        texture_code, sparse_texture = self._explain(atoms[:, TEXTURE], owners, face[TEXTURE])
+        overlap = np.ones(len(depth))
+        overlaps = _emphasis(atoms) @ _emphasis(face)
+        overlap[shortlist] = np.maximum.reduceat(overlaps, np.cumsum([0, *counts[:-1]]))
+
+        scores = odds.Scores(
+            depth,
+            texture,
+            sparse_depth,
+            sparse_texture,
+            quality,
+            np.minimum(self._colored, colored),
+            overlap,
+            self._counts,
+        )
+        return scores, {"owners": owners, "depth_code": depth_code, "texture_code": texture_code}
 
     def _nearest_captures(self, person: int, face: Array) -> Array:
         captures: Array = self._captures(person)
@@ -59,3 +73,17 @@ class DefaultMatcher:
             return captures
         likeness = captures[:, : TEXTURE.stop] @ face[: TEXTURE.stop]
         return captures[np.argsort(-likeness, kind="stable")[:_ATOMS_EACH]]
+
+    def _explain(self, atoms: Array, owners: Array, query: Array) -> tuple[Array, Array]:
+        """The sparse code, and by how much each person's share of it shortens the residual."""
+        dictionary = Dictionary(atoms, owners)
+        code = dictionary.code(query, self._penalty)
+        residuals, explained = dictionary.residuals(query, code), np.zeros(len(self._names))
+        explained[: len(residuals)] = np.linalg.norm(query) - residuals
+        return code, explained
+
+
+def _emphasis(features: Array) -> Array:
+    """How much each patch of depth counts. Two like views stress the same patches."""
+    patches = features[..., DEPTH].reshape(*features.shape[:-1], -1, PER_PATCH)
+    return np.asarray(np.sqrt(np.einsum("...i,...i", patches, patches)))

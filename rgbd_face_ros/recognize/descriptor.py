@@ -17,11 +17,12 @@ from rgbd_face_ros.recognize.lasso import unit
 PACKAGED = Path(__file__).with_name("descriptors.npz")
 LAYERS = (4, 2), (4, 2), (3, 1), (3, 1)  # the kernel's size and the stride; the padding is 1
 PATCH = 4  # cells
-PER_PATCH = 8
+PER_PATCH = 10
 _LENGTH = cells.ROWS // PATCH * (cells.COLUMNS // PATCH) * PER_PATCH
 # The parts of a row of features. The two descriptors have unit length.
 DEPTH, TEXTURE = slice(0, _LENGTH), slice(_LENGTH, 2 * _LENGTH)
-PICTURE_QUALITY, SHARE_SEEN = 2 * _LENGTH, 2 * _LENGTH + 1
+PICTURE = slice(2 * _LENGTH, 2 * _LENGTH + 2)  # its quality, and how coloured it is
+SHARE_SEEN = PICTURE.stop
 
 
 def describe(face: CanonicalFace) -> Array:
@@ -35,7 +36,8 @@ def describe_half(half: Array) -> Array:
     features[DEPTH] = _descriptor("depth", cells.depth_planes(half, weight), seen)
     if quality > 0:
         features[TEXTURE] = _descriptor("texture", cells.texture_planes(half, weight), seen)
-    features[PICTURE_QUALITY], features[SHARE_SEEN] = quality, weight.mean()
+        features[PICTURE] = quality, cells.colorfulness(half, weight)
+    features[SHARE_SEEN] = weight.mean()
     return features
 
 

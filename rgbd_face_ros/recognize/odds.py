@@ -3,6 +3,7 @@
 import json
 from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,14 +13,26 @@ PACKAGED = Path(__file__).with_name("odds.json")  # tools/fitting/fit_descriptor
 _MOST_CAPTURES, _MOST_PEOPLE = 6, 20  # the most that the weights were fitted on
 
 
-def cues(depth: Array, texture: Array, quality: Array, captures: Array, seen: float) -> Array:
-    """A row a person. Colour counts by the quality of the poorer picture, theirs or the face's."""
-    chances = np.log(np.minimum(captures, _MOST_CAPTURES))
-    ones = np.ones(len(depth))
-    rivals = np.log(min(len(depth), _MOST_PEOPLE)) * ones  # they share the sparse code
-    return np.array(
-        [ones, depth, quality, quality * depth, quality * texture, chances, rivals, seen * ones]
-    ).T
+class Scores(NamedTuple):
+    """One face against the gallery. Each field has a value a person."""
+
+    depth: Array  # the cosine to the person's mean descriptor
+    texture: Array
+    sparse_depth: Array  # what the person's share of the sparse code explains
+    sparse_texture: Array
+    quality: Array  # of the poorer picture, the person's or the face's
+    colored: Array  # 0 where either picture is grey: people look more alike in infrared
+    overlap: Array  # how alike the nearest enrolled view is: like views must agree better
+    captures: Array
+
+    def cues(self) -> Array:
+        """A row a person, to be weighed. Colour counts by its quality."""
+        ones = np.ones(len(self.depth))
+        shape = [ones, self.depth + 2 * self.sparse_depth, self.overlap - 1]
+        color = [self.texture + 2 * self.sparse_texture, 1 - self.colored]
+        chances = np.log(np.minimum(self.captures, _MOST_CAPTURES))
+        rivals = np.log(min(len(ones), _MOST_PEOPLE)) * ones  # they share the sparse code
+        return np.vstack([*shape, chances, rivals, self.quality * np.array(shape + color)]).T
 
 
 def fuse(rows: Array) -> Array:
