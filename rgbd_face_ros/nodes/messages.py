@@ -81,7 +81,7 @@ def canonical_of(message: FaceCloud) -> CanonicalFace:
         raise InputError("A canonical face lacks its fields. Feed the recognizer by canonicalizer.")
     values = np.ascontiguousarray(records).view("<f4").reshape(*records.shape, -1)
     sent = np.frombuffer(message.witness, np.float32)
-    if not (_within(values, 1e6) and _within(sent, np.finfo(np.float16).max)):
+    if not (_within(values, 1e6) and _within(sent, float(np.finfo(np.float16).max))):
         raise InputError("A canonical face holds values that cannot be. Check its publisher.")
     points, texture, weight = values[..., :3].copy(), values[..., 3:6].copy(), values[..., 6].copy()
     witness = sent.astype(np.float16) if sent.size else None
