@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from joblib import Memory
+from protocols import Ours, read
 
 from rgbd_face_ros.detect.cropper import Cropper
 from rgbd_face_ros.evaluate.samples import Sample
@@ -14,7 +15,6 @@ from rgbd_face_ros.frame import Array, Face, Frame
 from rgbd_face_ros.settings.method import Settings
 from rgbd_face_ros.simulate.person import Person
 from rgbd_face_ros.simulate.stills import CLOSE_UP, still
-from rgbd_face_ros.sources import folder
 
 # As many as in CurtinFaces and in EURECOM, apart from those that the detector learns from.
 PEOPLE = [Person(9000 + number) for number in range(52)]
@@ -39,14 +39,15 @@ def conditions(shots: Iterable[Shot]) -> list[str]:
 
 def arguments(description: str | None) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(description=description)
-    parser.add_argument("--data", type=Path, help="the folder that holds rap3df and cao")
-    parser.add_argument("--cache", type=Path, help="keeps crops; empty it if the detector changes")
+    parser.add_argument("--data", type=Path, help="the folder that holds rap3df")
+    parser.add_argument(
+        "--cache", type=Path, help="keeps simulated crops; empty it with each version"
+    )
     return parser
 
 
-def real_samples(captures: Path, cache: Path | None) -> list[Sample]:
-    samples: list[Sample] = Memory(cache, verbose=0).cache(_crop_folder)(captures)
-    return samples
+def real_samples(captures: Path) -> list[Sample]:
+    return read(Ours(Settings()), captures)
 
 
 def simulated_samples(
@@ -75,19 +76,5 @@ def gallery_of(samples: Iterable[Sample]) -> dict[str, Array]:
     return {name: np.array(vectors) for name, vectors in people.items()}
 
 
-def _crop(frame: Frame) -> list[Face]:
-    return Cropper(Settings()).crop(frame)
-
-
 def _crop_person(seed: int, shots: list[tuple[Any, ...]]) -> list[list[Face]]:
-    return [_crop(photograph(Person(seed), Shot(*shot))) for shot in shots]
-
-
-def _crop_folder(captures: Path) -> list[Sample]:
-    return [
-        Sample(
-            name, path.name.removesuffix("_depth.png"), str(path), _crop(folder.read_capture(path))
-        )
-        for name, paths in folder.people(captures).items()
-        for path in paths
-    ]
+    return [Cropper(Settings()).crop(photograph(Person(seed), Shot(*shot))) for shot in shots]

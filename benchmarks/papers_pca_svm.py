@@ -10,8 +10,7 @@ from rgbd_face_ros.canonical.pca_svm import MEDIAN_PASSES, canonicalize, face_im
 from rgbd_face_ros.evaluate.samples import Sample
 from rgbd_face_ros.evaluate.tables import print_table
 from rgbd_face_ros.frame import Array, Face
-from rgbd_face_ros.recognize import portrait
-from rgbd_face_ros.recognize.pca_svm import Classifier, describe, nearness
+from rgbd_face_ros.recognize.pca_svm import Classifier, nearness, spectra
 from rgbd_face_ros.settings.method import Settings
 
 CONDITIONS = [
@@ -40,7 +39,7 @@ def inputs(face: Face) -> list[Array]:
     depths = (image.depth, zero_elimination_median(image.depth, MEDIAN_PASSES))
     raw, filled = (plain(nearness(depth - face.pose[2, 3]) * (depth > 0)) for depth in depths)
     color = plain(image.color / 255)
-    upsampled = describe(canonicalize(face, Settings()))[: -portrait.LENGTH]
+    upsampled = spectra(canonicalize(face, Settings()))
     return [raw, color, np.r_[raw, color], np.r_[filled, color], upsampled]
 
 
@@ -66,7 +65,7 @@ def main() -> None:
     options = arguments(__doc__).parse_args()
     columns = {"simulated": cross_validate(simulated_samples(CONDITIONS, options.cache))}
     if options.data:
-        columns["rap3df"] = cross_validate(real_samples(options.data / "rap3df", options.cache))
+        columns["rap3df"] = cross_validate(real_samples(options.data / "rap3df"))
     rows = list(zip([*INPUTS, "faces missed"], *columns.values(), strict=True))
     print_table([["input", *columns], *rows], f"Rank-1, 10 folds, {_SHUFFLES} shuffles")
 

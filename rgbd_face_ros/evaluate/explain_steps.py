@@ -12,11 +12,11 @@ from rgbd_face_ros.evaluate.explain import Cloud, Explanation
 from rgbd_face_ros.frame import Array, Camera
 from rgbd_face_ros.geometry import chart
 from rgbd_face_ros.geometry.rigid import facing_camera, head_angles, transform
+from rgbd_face_ros.recognize.color_space import DARK
 from rgbd_face_ros.recognize.pca_svm import images
 
 _DEPTH_COLORS = "viridis"
 _AXIS_LENGTH = 0.08
-_DARK = 12  # a colour image with a lower mean shows less than its depth
 
 
 def picture(axes: Axes, title: str, image: Array, **options: Any) -> None:
@@ -33,7 +33,7 @@ def detection(axes: Axes, explanation: Explanation) -> None:
     frame, pose = explanation.frame, explanation.canonical.pose
     yaw, pitch, roll = np.degrees(head_angles(pose)).round().astype(int)
     title = f"Detection: yaw {yaw}°, pitch {pitch}°, roll {roll}°"
-    if frame.color is not None and frame.color.mean() > _DARK:
+    if frame.color is not None and frame.color.mean() > DARK:
         picture(axes, title, frame.color)
     else:
         picture(axes, title, -np.ma.masked_equal(frame.depth, 0), cmap=_DEPTH_COLORS)
@@ -51,7 +51,11 @@ def detection(axes: Axes, explanation: Explanation) -> None:
 def crop(axes: Axes, explanation: Explanation) -> None:
     points, colors = explanation.clouds()["crop"]
     nose = explanation.crop.pose[:3, 3]
-    _scatter(axes, f"Crop: {len(points):,} points", ((points - nose) @ facing_camera(nose), colors))
+    _scatter(
+        axes,
+        f"Crop: {len(points):,} points",
+        ((points - nose) @ facing_camera(nose)[:3, :3], colors),
+    )
 
 
 def aligned(axes: Axes, explanation: Explanation) -> None:
@@ -97,7 +101,7 @@ def _scatter(axes: Axes, title: str, cloud: Cloud) -> None:
     order = np.argsort(points[:, 0])
     x, y, z = points[order].T
     reach = 1.05 * max(float(np.abs(points[:, 1:]).max()), 0.08)
-    if colors is None or colors.mean() <= _DARK:
+    if colors is None or colors.mean() <= DARK:
         axes.scatter(y, z, s=7, c=x, cmap="gray", linewidths=0)
     else:
         axes.scatter(y, z, s=7, c=colors[order] / 255, linewidths=0)

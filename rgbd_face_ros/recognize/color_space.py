@@ -4,6 +4,7 @@ import numpy as np
 
 from rgbd_face_ros.frame import Array
 
+DARK = 12  # of 255: a picture with a lower mean is mostly noise
 # Added to the scatter within people, as a share of it. Grey images and noiseless channels would
 # otherwise make it singular.
 _RIDGE = 1e-6

@@ -1,5 +1,6 @@
 """RGB and depth concatenated, reduced by PCA, and classified by a multi-class SVM."""
 
+import warnings
 from collections.abc import Mapping
 
 import cv2
@@ -7,8 +8,8 @@ import numpy as np
 
 from rgbd_face_ros.canonical.pca_svm import RADIUS, SIZE
 from rgbd_face_ros.frame import Array, CanonicalFace, Match
-from rgbd_face_ros.recognize.portrait import portrait
-from rgbd_face_ros.recognize.verification import Verifier
+from rgbd_face_ros.recognize.color_space import DARK
+from rgbd_face_ros.recognize.verification import Verifier, features_of
 from rgbd_face_ros.settings.method import Settings
 
 # The paper gives neither these two nor the SVM's kernel.
@@ -24,9 +25,12 @@ _BOTH = slice(0, 4 * _FREQUENCIES**2)
 
 
 def describe(canonical: CanonicalFace) -> Array:
-    """The four 256 x 256 images as cosine coefficients, then the portrait."""
-    spectra = [(_COSINES.T @ image @ _COSINES).ravel() for image in images(canonical)]
-    return np.concatenate([*spectra, portrait(canonical)]).astype(np.float16)
+    return features_of([spectra(canonical)], canonical)
+
+
+def spectra(canonical: CanonicalFace) -> Array:
+    """The four 256 x 256 images as cosine coefficients, end to end."""
+    return np.concatenate([(_COSINES.T @ image @ _COSINES).ravel() for image in images(canonical)])
 
 
 def images(canonical: CanonicalFace) -> list[Array]:
@@ -57,7 +61,9 @@ class Classifier:
         pca.fit(vectors)
         spread = np.sqrt(pca.explained_variance_.sum())  # so that C means the same for any input
         self._axes = np.ascontiguousarray(pca.components_ / spread, np.float32)
-        svm = LinearSVC(C=_SVM_C, dual=False).fit((vectors - self._mean) @ self._axes.T, owners)
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "The number of unique classes")  # one capture each
+            svm = LinearSVC(C=_SVM_C, dual=False).fit((vectors - self._mean) @ self._axes.T, owners)
         sides = np.array([-1, 1] if owners.max() == 1 else [1])  # two people share one boundary
         self._weights, self._bias = sides[:, None] * svm.coef_, sides * svm.intercept_
 
@@ -69,21 +75,28 @@ class Classifier:
 class SvmMatcher:
     def __init__(self, people: Mapping[str, Array], settings: Settings) -> None:
         self._names = tuple(people)
-        self._verifier = Verifier("pca_svm", list(people.values()))
+        self._verifier = Verifier(people, _BOTH.stop)
         captures = np.concatenate(list(people.values()))
         owners = np.repeat(np.arange(len(people)), [len(own) for own in people.values()])
         self._depth = Classifier(captures[:, _DEPTH], owners)
-        if self._verifier.everyone_is_lit:
-            lit = np.concatenate(self._verifier.lit)
+        lit = _is_lit(captures)
+        self._all_have_color = len(np.unique(owners[lit])) == len(people)
+        if self._all_have_color:
             self._texture = Classifier(captures[lit, _TEXTURE], owners[lit])
             self._both = Classifier(captures[lit, _BOTH], owners[lit])
 
     def match(self, features: Array) -> Match:
-        features = features.astype(np.float32)
         fused = depth = self._depth.scores(features[_DEPTH])
         texture = np.zeros(len(self._names))
-        if self._verifier.can_use_color(features):
+        if self._all_have_color and _is_lit(features):
             texture = self._texture.scores(features[_TEXTURE])
             fused = self._both.scores(features[_BOTH])
-        log_odds = self._verifier.log_odds(features, int(np.argmax(fused)))
+        log_odds = self._verifier.log_odds(features, self._names[np.argmax(fused)])
         return Match(self._names, depth, texture, fused, log_odds, {})
+
+
+def _is_lit(features: Array) -> Array:
+    """An image's first cosine coefficient is SIZE times its mean."""
+    means = features[..., _TEXTURE][..., :: _FREQUENCIES**2] * (255 / SIZE)
+    lit: Array = means.mean(axis=-1) > DARK
+    return lit

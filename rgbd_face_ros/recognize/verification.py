@@ -1,24 +1,22 @@
-"""The decision "unknown" for the two published methods, neither of which has one."""
+"""The decision "unknown" for the two published methods.
 
-import json
-from collections.abc import Callable, Sequence
+Both always name somebody, and their scores only rank the enrolled people. So each face also
+carries the default method's features as a witness, which is asked about the person ranked first.
+"""
+
+from collections.abc import Callable, Mapping
 from dataclasses import replace
-from functools import cache
-from pathlib import Path
 
 import numpy as np
 
 from rgbd_face_ros.canonical import default
+from rgbd_face_ros.errors import InputError
 from rgbd_face_ros.frame import Array, CanonicalFace, Face
-from rgbd_face_ros.recognize import portrait
+from rgbd_face_ros.recognize.default import DefaultMatcher
 from rgbd_face_ros.recognize.descriptor import describe
 from rgbd_face_ros.settings.method import Settings
 
 Canonicalize = Callable[[Face, Settings], CanonicalFace]
-
-WEIGHTS_FILE = Path(__file__).with_name("verification.json")  # benchmarks/papers_strangers.py
-LEAST_OVERLAP = 0.1  # two scraps of a face always look alike
-_NO_EVIDENCE = -20.0
 
 
 def witnessed(canonicalize: Canonicalize) -> Canonicalize:
@@ -32,46 +30,30 @@ def witnessed(canonicalize: Canonicalize) -> Canonicalize:
     return with_witness
 
 
+def features_of(parts: list[Array], canonical: CanonicalFace) -> Array:
+    """A method's own features, then the witness."""
+    if canonical.witness is None:
+        raise InputError("A canonical face lacks its witness. Make it with `methods.canonicalize`.")
+    return np.concatenate([*(part.ravel() for part in parts), canonical.witness]).astype(np.float16)
+
+
 class Verifier:
-    """Weighs a face against one person's captures. Each row of features ends in a portrait."""
+    """The default method's odds for another method's choice.
 
-    def __init__(self, method: str, people: Sequence[Array]) -> None:
-        self._weights = _fitted()[method]
-        self._portraits = [captures[:, -portrait.LENGTH :] for captures in people]
-        self.lit = [portrait.kinds(portraits) > 0 for portraits in self._portraits]
+    They never exceed the odds of the default's own choice, so no more strangers get a name.
+    `start` is where the witness begins in a row of features.
+    """
 
-    def can_use_color(self, features: Array) -> bool:
-        """Whether this face and a capture of each person have a picture to compare."""
-        is_lit = portrait.kinds(features[-portrait.LENGTH :])[0] > 0
-        return bool(is_lit) and self.everyone_is_lit
+    def __init__(self, people: Mapping[str, Array], start: int) -> None:
+        self._start = start
+        self._default = DefaultMatcher(
+            {name: own[:, start:] for name, own in people.items()}, Settings()
+        )
 
-    @property
-    def everyone_is_lit(self) -> bool:
-        return all(lit.any() for lit in self.lit)
-
-    def log_odds(self, features: Array, person: int) -> float:
-        probe, enrolled = features[-portrait.LENGTH :], self._portraits[person]
-        kind, measures = evidence(probe, enrolled)
-        # Each enrolled person is one more chance for a stranger to look like somebody.
-        return float(weigh(measures, self._weights[kind]) - np.log(len(self._portraits)))
-
-
-def evidence(probe: Array, enrolled: Array) -> tuple[str, Array]:
-    """The most that both sides show, and the measures against each capture that shows it."""
-    kinds = np.minimum(portrait.kinds(enrolled), portrait.kinds(probe))
-    kind, count = list(portrait.KINDS.items())[kinds.max()]
-    return kind, portrait.compare(probe, enrolled[kinds == kinds.max()])[:, :count]
-
-
-def weigh(measures: Array, weights: Sequence[float]) -> Array:
-    """The log odds from (..., captures, measures), were only this person enrolled."""
-    each = measures @ np.array(weights[1:]) + weights[0]
-    each[measures[..., 0] < LEAST_OVERLAP] = _NO_EVIDENCE
-    log_odds: Array = np.logaddexp.reduce(each, axis=-1) - np.log(each.shape[-1])
-    return log_odds
-
-
-@cache
-def _fitted() -> dict[str, dict[str, list[float]]]:
-    weights: dict[str, dict[str, list[float]]] = json.loads(WEIGHTS_FILE.read_text())
-    return weights
+    def log_odds(self, features: Array, name: str) -> float:
+        match = self._default.match(features[self._start :])
+        if name == match.best:
+            return match.log_odds
+        # The default's fused scores are log odds, and it prefers someone else by this much.
+        behind = match.fused.max() - match.fused[match.names.index(name)]
+        return min(match.log_odds, 0.0) - float(behind)
