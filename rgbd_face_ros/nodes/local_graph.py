@@ -5,12 +5,14 @@ The demo, the tests and the benchmarks use it, since the ROS wheels have no `lau
 
 import os
 import signal
+import socket
 import subprocess
 import sys
 import threading
 import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, TypeVar
@@ -23,15 +25,31 @@ from rclpy.exceptions import InvalidHandle
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
 
+from rgbd_face_ros.errors import InputError
+
 Result = TypeVar("Result")
 
 
 def stay_on_this_machine() -> None:
-    """For this process and its children. Domains 1 to 19 are left to robots."""
+    """For this process and its children, in a domain of their own."""
     os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "LOCALHOST"
-    os.environ["ROS_DOMAIN_ID"] = str(20 + os.getpid() % 80)
+    os.environ["ROS_DOMAIN_ID"] = str(_claim_domain()[0])
     for name in ("ROS_STATIC_PEERS", "ROS_DISCOVERY_SERVER"):
         os.environ.pop(name, None)
+
+
+@cache
+def _claim_domain() -> tuple[int, socket.socket]:
+    """One in which no DDS is running. Holding its last port keeps other runs like this away."""
+    for domain in range(100, 0, -1):
+        ports = 7400 + 250 * domain  # RTPS's numbering
+        claim = socket.socket(type=socket.SOCK_DGRAM)
+        with suppress(OSError), socket.socket(type=socket.SOCK_DGRAM) as first_participant:
+            claim.bind(("127.0.0.1", ports + 249))
+            first_participant.bind(("127.0.0.1", ports + 10))
+            return domain, claim
+        claim.close()
+    raise InputError("Every ROS domain on this machine is in use. Stop some nodes.")
 
 
 def executable(name: str) -> list[str]:

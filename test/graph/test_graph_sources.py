@@ -2,6 +2,7 @@
 
 import os
 import signal
+import sys
 import time
 from pathlib import Path
 
@@ -75,6 +76,13 @@ def test_two_folders_loop_side_by_side_in_their_namespaces(new_graph, enrolled, 
             heard[1][-1], Pipeline(gallery=Gallery(enrolled)).identify(read_capture(paths[0]))
         )
         assert right.logs().count("0_depth.png") == 1
+
+
+def test_another_run_takes_another_domain(graph):
+    code = "from rgbd_face_ros.nodes.local_graph import _claim_domain as d; print(d()[0])"
+    other = graph.run([sys.executable, "-c", code])
+    assert other.wait(60) == 0
+    assert int(other.log()) != int(os.environ["ROS_DOMAIN_ID"])
 
 
 def test_without_camera_or_people_the_nodes_stay_up_and_say_what_to_do(graph, tmp_path):
