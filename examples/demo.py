@@ -42,8 +42,11 @@ def through_the_graph(gallery: Path) -> Iterator[Heard]:
     with closing(LocalGraph()) as graph:
         frames = graph.listen(FaceIdentities, "face_identities")
         faces = graph.listen(FaceIdentity, "face_identity")
-        for name in NODES:
-            graph.start(name, source="simulated", lockstep=True, gallery=gallery)
+        driver, *stages = NODES
+        for name in stages:
+            graph.start(name, gallery=gallery)
+        graph.wait(lambda: len(graph.diagnostics) == len(stages))  # or we might miss a frame
+        graph.start(driver, source="simulated", lockstep=True)
         began = nanoseconds_of(graph.wait(lambda: frames)[0])
         while True:
             face = graph.wait(lambda: faces, timeout=60).pop(0)

@@ -8,7 +8,7 @@ from rgbd_face_ros.msg import FaceIdentities
 from rgbd_face_ros.nodes.stage import SILENT_AFTER, Stage
 
 _CHAIN = ("points", "faces/cropped", "faces/canonical", "face_identities")
-_SETTLE = 0.3  # seconds for the other nodes to discover what this one has
+_SETTLE = 1.0  # seconds for other nodes and subscribers to discover what this one has
 _LONGEST_GAP = 5.0  # seconds; a longer pause in a recording is cut short
 _ANSWER_WITHIN = 10.0  # seconds
 

@@ -15,6 +15,7 @@ from std_msgs.msg import String
 from rgbd_face_ros.gallery.store import Gallery
 from rgbd_face_ros.msg import FaceIdentities
 from rgbd_face_ros.nodes.local_graph import executable
+from rgbd_face_ros.nodes.main import NODES
 from rgbd_face_ros.pipeline import Pipeline
 from rgbd_face_ros.simulate.person import Person
 from rgbd_face_ros.simulate.sequences import play, replacement
@@ -50,7 +51,10 @@ def test_a_bag_in_lockstep_gives_the_librarys_answer_to_every_frame(graph, enrol
     write_bag(tmp_path / "bag", (frame for frame, _ in play(script, 1.5, SMALL)))
     answers = graph.listen(FaceIdentities, "face_identities")
     options = {"bag": tmp_path / "bag", "lockstep": True, "exit_at_end": True, "gallery": enrolled}
-    assert graph.start("pipeline", **options).wait(120) == 0, graph.logs()
+    nodes = graph.start("pipeline", autostart=False, **options)
+    for node in NODES:  # as a lifecycle manager would, and the driver first
+        assert all(client.change_state(graph, node, step) for step in ("configure", "activate"))
+    assert nodes.wait(120) == 0, graph.logs()
 
     library, shots = Pipeline(gallery=Gallery(enrolled)), list(Bag(tmp_path / "bag"))
     assert [nanoseconds_of(each) for each in answers] == [shot.stamp for shot in shots]
