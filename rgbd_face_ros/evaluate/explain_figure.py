@@ -13,7 +13,6 @@ from rgbd_face_ros.frame import Match
 
 _MOST_PEOPLE = 10
 _LONGEST_LABEL = 24
-_NOBODY = "nobody is enrolled"
 
 
 @rc_context({"text.parse_math": False, "font.size": 10})  # a name may hold `$`
@@ -28,38 +27,24 @@ def draw(explanation: Explanation) -> Figure:
     steps.detection(detection, explanation)
     steps.crop(crop, explanation)
     if method == "pca_svm":
-        depth, texture, scores = rows[1].subplots(1, 3, width_ratios=[1, 1, 2])
+        codes = []
+        depth, texture, scores, fused = rows[1].subplots(1, 4, width_ratios=[3, 3, 3, 2])
         steps.median_filter(left, right, explanation)
     else:
         depth, texture, *channels = rows[1].subplots(1, 5)
-        *codes, scores = rows[2].subplots(1, 3)
+        *codes, scores, fused = rows[2].subplots(1, 4, width_ratios=[3, 3, 2, 2])
         steps.aligned(left, explanation)
         steps.mirrored(right, explanation)
-        _sparse_coding(channels, codes, match)
+        steps.channels(channels, explanation)
     steps.canonical(depth, texture, explanation)
     if match is None:
-        steps.note(scores, "Scores", _NOBODY)
-    else:
-        _scores(scores, match)
+        for axes in (*codes, scores, fused):
+            steps.note(axes, "", "nobody is enrolled")
+        return figure
+    for axes, modality in zip(codes, ("depth", "texture"), strict=False):
+        _code(axes, match, modality)
+    _scores(scores, fused, match)
     return figure
-
-
-def _sparse_coding(channels: list[Axes], codes: list[Axes], match: Match | None) -> None:
-    details = {} if match is None else match.details
-    absent = _NOBODY if match is None else "not a step of this method"
-    for index, axes in enumerate(channels):
-        title = f"DCS channel {index + 1}"
-        if "channels" not in details:
-            steps.note(axes, title, absent)
-        elif not details["channels"].any():
-            steps.note(axes, title, "no usable colour")
-        else:
-            steps.picture(axes, title, details["channels"][..., index], cmap="gray")
-    for axes, modality in zip(codes, ("depth", "texture"), strict=True):
-        if match is not None and f"{modality}_code" in details:
-            _code(axes, match, modality)
-        else:
-            steps.note(axes, f"Sparse code of {modality}", absent)
 
 
 def _code(axes: Axes, match: Match, modality: str) -> None:
@@ -69,25 +54,23 @@ def _code(axes: Axes, match: Match, modality: str) -> None:
         atoms = np.flatnonzero(chosen & (code != 0))
         axes.vlines(atoms, 0, code[atoms], color=color, linewidth=2)
     axes.axhline(0, color="black", linewidth=0.5)
-    axes.set(title=f"Sparse code of {modality}", xlabel="enrolled capture", xlim=(-1, len(code)))
+    axes.set(title=f"Sparse code of {modality}", xlabel="captures compared", xlim=(-1, len(code)))
     axes.locator_params("x", integer=True)
     axes.legend(axes.collections, ["others", _label(match.best)])
 
 
-def _scores(axes: Axes, match: Match) -> None:
+def _scores(modalities: Axes, fused: Axes, match: Match) -> None:
     order = np.argsort(-match.fused, kind="stable")[:_MOST_PEOPLE]
     rows = np.arange(len(order))
-    series = {"depth": ("s", "C0"), "texture": ("^", "C1"), "fused": ("o", "black")}
-    for name, (marker, color) in series.items():
-        axes.plot(getattr(match, name)[order], rows, marker, color=color, label=name)
-    axes.set_yticks(rows, [_label(match.names[person]) for person in order])
-    axes.set(
-        title="Scores of the nearest people",
-        xlabel="higher is nearer",
-        ylim=(len(rows) - 0.5, -0.5),
-    )
-    axes.grid(axis="y", color="0.9")
-    axes.legend()
+    modalities.plot(match.depth[order], rows, "s", label="depth")
+    modalities.plot(match.texture[order], rows, "^", label="texture")
+    modalities.legend()
+    fused.plot(match.fused[order], rows, "o", color="black")
+    modalities.set_yticks(rows, [_label(match.names[person]) for person in order])
+    fused.set_yticks(rows, [""] * len(rows))
+    for axes, title in ((modalities, "Scores"), (fused, "Fused")):
+        axes.set(title=title, xlabel="higher is nearer", ylim=(len(rows) - 0.5, -0.5))
+        axes.grid(axis="y", color="0.9")
 
 
 def _label(name: str) -> str:

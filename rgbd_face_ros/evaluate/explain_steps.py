@@ -10,8 +10,8 @@ from rgbd_face_ros.canonical import pca_svm
 from rgbd_face_ros.canonical.median_filter import zero_elimination_median
 from rgbd_face_ros.evaluate.explain import Cloud, Explanation
 from rgbd_face_ros.frame import Array, Camera
-from rgbd_face_ros.geometry import chart
 from rgbd_face_ros.geometry.rigid import facing_camera, head_angles, transform
+from rgbd_face_ros.recognize import cells
 from rgbd_face_ros.recognize.color_space import DARK
 from rgbd_face_ros.recognize.pca_svm import images
 
@@ -84,8 +84,6 @@ def canonical(depth: Axes, texture: Axes, explanation: Explanation) -> None:
     height = face.points[..., 0]
     if method == "pca_svm":
         height = images(face)[0]
-    elif method == "default":  # its grid wraps round the head
-        height = np.linalg.norm(face.points - chart.CENTRE, axis=2)
     low, high = np.percentile(height[face.weight >= face.weight.mean()], [1, 100])
     size = "{} x {}".format(*height.shape)
     picture(depth, f"Canonical depth, {size}", height, cmap=_DEPTH_COLORS, vmin=low, vmax=high)
@@ -93,6 +91,25 @@ def canonical(depth: Axes, texture: Axes, explanation: Explanation) -> None:
         note(texture, "Canonical texture", "no colour")
     else:
         picture(texture, "Canonical texture", face.texture.clip(0, 255).astype(np.uint8))
+
+
+def channels(panels: list[Axes], explanation: Explanation) -> None:
+    """The gallery's DCS, or the default's planes, which its fitted networks mix in place of it."""
+    titles = [f"DCS channel {number}" for number in (1, 2, 3)]
+    match, planes = explanation.identity.match, np.zeros((3, 1, 1))
+    if explanation.settings.method == "default":
+        titles = ["Brightness", "Red against green", "Yellow against blue"]
+        half = cells.cells(explanation.canonical)[cells.HALF]
+        if cells.picture_quality(half, cells.trust(half)) > 0:
+            planes = cells.texture_planes(half, cells.trust(half))[[0, 2, 3]]
+            planes = np.dstack([planes[..., ::-1], planes])
+    elif match is not None:
+        planes = np.moveaxis(match.details["channels"], 2, 0)
+    for axes, title, plane in zip(panels, titles, planes, strict=True):
+        if plane.any():
+            picture(axes, title, plane, cmap="gray")
+        else:
+            note(axes, title, "no colour to compare")
 
 
 def _scatter(axes: Axes, title: str, cloud: Cloud) -> None:
