@@ -4,6 +4,8 @@ from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 import numba
+import numpy as np
+from numpy.typing import NDArray
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -15,3 +17,8 @@ def kernel(function: Function) -> Function:
     """Compile on first use, cache on disk, and run without the GIL."""
     jit = numba.njit(cache=True, nogil=True, fastmath=_FAST_MATH, error_model="numpy")
     return cast(Function, jit(function))
+
+
+def kernel_input(array: NDArray[Any]) -> NDArray[Any]:
+    """A read-only or strided array would have its kernel compiled again, in mid-stream."""
+    return np.require(array, requirements=["C", "W"])

@@ -6,12 +6,15 @@ from collections.abc import Callable, Mapping
 from functools import cache
 from typing import NamedTuple, Protocol
 
+from rgbd_face_ros.canonical import default
 from rgbd_face_ros.frame import Array, CanonicalFace, Face, Match
 from rgbd_face_ros.geometry.reference import load_reference
+from rgbd_face_ros.recognize import descriptor
+from rgbd_face_ros.recognize.default import DefaultMatcher
 from rgbd_face_ros.recognize.verification import witnessed
 from rgbd_face_ros.settings.method import Settings
 
-FEATURES_VERSION = 3  # raise it with any change to features, so that galleries make them again
+FEATURES_VERSION = 1  # raise it with any change to features, so that galleries make them again
 
 
 class Matcher(Protocol):
@@ -26,22 +29,19 @@ class Method(NamedTuple):
 
 @cache
 def _method(name: str) -> Method:
-    """Imported on demand: scikit-learn alone takes a second."""
+    """The published methods are imported on demand: scikit-learn alone takes a second."""
     if name == "sparse_paper":
-        from rgbd_face_ros.canonical.sparse_paper import canonicalize
-        from rgbd_face_ros.recognize.sparse_paper import SparseMatcher, describe
+        from rgbd_face_ros.canonical import sparse_paper as preprocessing
+        from rgbd_face_ros.recognize import sparse_paper
 
-        return Method(witnessed(canonicalize), describe, SparseMatcher)
+        steps = witnessed(preprocessing.canonicalize)
+        return Method(steps, sparse_paper.describe, sparse_paper.SparseMatcher)
     if name == "pca_svm":
-        from rgbd_face_ros.canonical.pca_svm import canonicalize
-        from rgbd_face_ros.recognize.pca_svm import SvmMatcher, describe
+        from rgbd_face_ros.canonical import pca_svm as filtering
+        from rgbd_face_ros.recognize import pca_svm
 
-        return Method(witnessed(canonicalize), describe, SvmMatcher)
-    from rgbd_face_ros.canonical.default import canonicalize
-    from rgbd_face_ros.recognize.default import DefaultMatcher
-    from rgbd_face_ros.recognize.descriptor import describe
-
-    return Method(canonicalize, describe, DefaultMatcher)
+        return Method(witnessed(filtering.canonicalize), pca_svm.describe, pca_svm.SvmMatcher)
+    return Method(default.canonicalize, descriptor.describe, DefaultMatcher)
 
 
 def canonicalize(face: Face, settings: Settings) -> CanonicalFace:
@@ -63,7 +63,7 @@ def fit(people: Mapping[str, Array], settings: Settings) -> Matcher:
 
 
 def feature_key(settings: Settings) -> str:
-    """Names everything that shapes the features. The reference counts by content, not by path."""
-    reference = hashlib.sha256(load_reference(settings.reference).radius.tobytes()).hexdigest()
-    key = {**settings.canonical(), "reference": reference[:16], "version": FEATURES_VERSION}
-    return json.dumps(key, sort_keys=True)
+    """Names all that shapes the features. The reference and the networks count by content."""
+    fitted = load_reference(settings.reference).radius.tobytes() + descriptor.PACKAGED.read_bytes()
+    key = settings.canonical() | {"reference": hashlib.sha256(fitted).hexdigest()[:16]}
+    return json.dumps(key | {"version": FEATURES_VERSION}, sort_keys=True)

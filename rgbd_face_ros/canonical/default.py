@@ -11,7 +11,7 @@ from rgbd_face_ros.geometry.holes import fill_holes
 from rgbd_face_ros.geometry.reference import load_reference
 from rgbd_face_ros.geometry.registration import register
 from rgbd_face_ros.geometry.rigid import invert, transform
-from rgbd_face_ros.jit import kernel
+from rgbd_face_ros.jit import kernel, kernel_input
 from rgbd_face_ros.settings.method import Settings
 
 SIZE = 64
@@ -25,12 +25,12 @@ _ENOUGH = 0.1  # of a cell, seen
 
 
 def canonicalize(face: Face, settings: Settings) -> CanonicalFace:
-    points, areas = clean(face.points, face.pose[:3, 3])
+    points, areas = clean(kernel_input(face.points), face.pose[:3, 3])
     reference = load_reference(settings.reference)
     pose = register(points, face.pose, reference, settings.icp_iterations, _STIFFNESS)
     points = transform(invert(pose), points)
     colors = np.zeros(points.shape, np.uint8) if face.colors is None else face.colors
-    values = _values(points, areas, colors)
+    values = _values(points, areas, kernel_input(colors))
     if settings.symmetric_filling:
         points, filled = fill_by_symmetry(points, values, settings.delta)
         values = np.asarray(filled)

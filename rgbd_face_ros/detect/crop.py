@@ -6,7 +6,7 @@ import numpy as np
 
 from rgbd_face_ros.frame import Array, Face, Frame
 from rgbd_face_ros.geometry.rigid import transform
-from rgbd_face_ros.jit import kernel
+from rgbd_face_ros.jit import kernel, kernel_input
 
 # Wider than any method's own crop, so that a gallery serves them all.
 _CENTRE, _RADIUS = np.array([-0.035, 0.0, 0.02]), 0.12
@@ -18,7 +18,7 @@ _NO_COLOR = np.zeros((0, 0, 3), np.uint8)
 def crop_face(frame: Frame, pose: Array, quality: float, track_id: int) -> Face:
     points, colors = _gather(
         frame.depth,
-        _NO_COLOR if frame.color is None else frame.color,
+        _NO_COLOR if frame.color is None else kernel_input(frame.color),
         frame.camera.pinhole,
         transform(pose, _CENTRE),
     )

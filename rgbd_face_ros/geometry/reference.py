@@ -31,7 +31,7 @@ class Reference:
         count = np.sum(seen, axis=0, dtype=np.float32)
         total = np.sum(np.multiply(radii, seen), axis=0, dtype=np.float32)
         radius = fill_holes(np.dstack([count, total]), 1.0)[..., 0]
-        return cls((radius + radius[:, ::-1]) / 2, count >= len(scans) / 2)
+        return cls((radius + radius[:, ::-1]) / 2, np.asarray(count >= len(scans) / 2))
 
     def save(self, path: str | Path) -> None:
         with open(path, "wb") as file:

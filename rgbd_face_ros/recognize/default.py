@@ -8,7 +8,8 @@ import numpy as np
 from rgbd_face_ros.frame import Array, Match
 from rgbd_face_ros.recognize import odds
 from rgbd_face_ros.recognize.descriptor import DEPTH, PER_PATCH, PICTURE, SHARE_SEEN, TEXTURE
-from rgbd_face_ros.recognize.lasso import Dictionary, unit
+from rgbd_face_ros.recognize.enrolled import Enrolled
+from rgbd_face_ros.recognize.lasso import Dictionary
 from rgbd_face_ros.settings.method import Settings
 
 _SHORTLIST = 6  # people
@@ -23,11 +24,7 @@ class DefaultMatcher:
         self._names, self._penalty = tuple(people), settings.lambda_
         stored = list(people.values())
         self._captures = lru_cache(256)(lambda person: stored[person].astype(np.float32))
-        self._counts = np.array([len(captures) for captures in stored])
-        pictures = np.array([captures[:, PICTURE].max(axis=0) for captures in stored], np.float32)
-        self._quality, self._colored = pictures.T
-        sums = np.array([captures.sum(axis=0, dtype=np.float32) for captures in stored])
-        self._mean_depth, self._mean_texture = unit(sums[:, DEPTH]), unit(sums[:, TEXTURE])
+        self._enrolled = Enrolled.of(stored)
 
     def match(self, features: Array) -> Match:
         face = features.astype(np.float32)
@@ -41,9 +38,9 @@ class DefaultMatcher:
 
     def compare(self, face: Array) -> tuple[odds.Scores, dict[str, Array]]:
         """Everyone's scores, and the sparse codes."""
-        quality, colored = face[PICTURE]
-        quality = np.minimum(self._quality, quality)
-        depth, texture = self._mean_depth @ face[DEPTH], self._mean_texture @ face[TEXTURE]
+        enrolled, (quality, colored) = self._enrolled, face[PICTURE]
+        quality = np.minimum(enrolled.quality, quality)
+        depth, texture = enrolled.depth @ face[DEPTH], enrolled.texture @ face[TEXTURE]
 
         shortlist = np.argsort(-depth - quality * texture, kind="stable")[:_SHORTLIST]
         nearest = [self._nearest_captures(person, face) for person in shortlist.tolist()]
@@ -61,9 +58,11 @@ class DefaultMatcher:
             sparse_depth,
             sparse_texture,
             quality,
-            np.minimum(self._colored, colored),
+            np.minimum(enrolled.colored, colored),
             overlap,
-            self._counts,
+            enrolled.captures,
+            enrolled.depth_agreement,
+            enrolled.texture_agreement,
         )
         return scores, {"owners": owners, "depth_code": depth_code, "texture_code": texture_code}
 

@@ -24,15 +24,20 @@ class Scores(NamedTuple):
     colored: Array  # 0 where either picture is grey: people look more alike in infrared
     overlap: Array  # how alike the nearest enrolled view is: like views must agree better
     captures: Array
+    # How alike the person's own captures are: with a good camera, a face must match as closely.
+    depth_agreement: Array
+    texture_agreement: Array
 
     def cues(self) -> Array:
         """A row a person, to be weighed. Colour counts by its quality."""
         ones = np.ones(len(self.depth))
         shape = [ones, self.depth + 2 * self.sparse_depth, self.overlap - 1]
         color = [self.texture + 2 * self.sparse_texture, 1 - self.colored]
+        color.append(self.depth_agreement + self.texture_agreement)
         chances = np.log(np.minimum(self.captures, _MOST_CAPTURES))
         rivals = np.log(min(len(ones), _MOST_PEOPLE)) * ones  # they share the sparse code
-        return np.vstack([*shape, chances, rivals, self.quality * np.array(shape + color)]).T
+        lit = self.quality * np.array(shape + color)
+        return np.vstack([*shape, self.depth_agreement, chances, rivals, lit]).T
 
 
 def fuse(rows: Array) -> Array:

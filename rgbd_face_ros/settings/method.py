@@ -32,7 +32,10 @@ class Settings(Checked):
         node="canonicalizer",
     )
     icp_iterations: int = setting(
-        6, "Iterations of registration to the reference face.", limits=(0, 100), node="canonicalizer"
+        6,
+        "Iterations of registration to the reference face.",
+        limits=(0, 100),
+        node="canonicalizer",
     )
     symmetric_filling: bool = setting(
         True, "Fill what was not seen from the other half of the face.", node="canonicalizer"
@@ -48,7 +51,7 @@ class Settings(Checked):
         0.05, "The lasso's penalty. Higher is sparser.", limits=(0.0001, 1.0), node="recognizer"
     )
     min_confidence: float = setting(
-        0.97,
+        0.98,
         "A face below this confidence is unknown. Lowering it names strangers.",
         limits=(0.0, 1.0),
         node="recognizer",
