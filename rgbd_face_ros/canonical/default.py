@@ -20,6 +20,7 @@ _DIRECTIONS = chart.directions(SIZE).astype(np.float32)
 _CENTRE = chart.CENTRE.astype(np.float32)
 # The detector also sees the outline of the face, so ICP may only correct what it is sure of.
 _STIFFNESS = 0.05
+_POINTS_TO_REGISTER = 500
 _HEAD_RADIUS = 0.14
 _ENOUGH = 0.1  # of a cell, seen
 
@@ -27,7 +28,8 @@ _ENOUGH = 0.1  # of a cell, seen
 def canonicalize(face: Face, settings: Settings) -> CanonicalFace:
     points, areas = clean(kernel_input(face.points), face.pose[:3, 3])
     reference = load_reference(settings.reference)
-    pose = register(points, face.pose, reference, settings.icp_iterations, _STIFFNESS)
+    some = points[:: len(points) // _POINTS_TO_REGISTER + 1]
+    pose = register(some, face.pose, reference, settings.icp_iterations, _STIFFNESS)
     points = transform(invert(pose), points)
     colors = np.zeros(points.shape, np.uint8) if face.colors is None else face.colors
     values = _values(points, areas, kernel_input(colors))
