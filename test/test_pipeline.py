@@ -76,6 +76,12 @@ def test_a_blank_picture_counts_as_none(pipeline, level):
     assert blank.match.log_odds == pytest.approx(none.match.log_odds, abs=0.01)
 
 
+def test_a_grey_picture_does_not_count_against_a_colour_gallery(pipeline):
+    frame = probe(PEOPLE[0])
+    grey = replace(frame, color=np.repeat(frame.color[..., :1], 3, axis=2))
+    assert pipeline.identify(grey)[0].name == PEOPLE[0].name
+
+
 def test_nobody_then_one_capture_then_nobody():
     pipeline, person = Pipeline(), PEOPLE[0]
     (before,) = pipeline.identify(probe(person))

@@ -39,7 +39,8 @@ class DefaultMatcher:
     def compare(self, face: Array) -> tuple[odds.Scores, dict[str, Array]]:
         """Everyone's scores, and the sparse codes."""
         enrolled, (quality, colored) = self._enrolled, face[PICTURE]
-        quality = np.minimum(enrolled.quality, quality)
+        comparable = 1 - np.abs(enrolled.colored - colored)  # infrared is not, with colour
+        quality = np.minimum(enrolled.quality, quality) * comparable
         depth, texture = enrolled.depth @ face[DEPTH], enrolled.texture @ face[TEXTURE]
 
         shortlist = np.argsort(-depth - quality * texture, kind="stable")[:_SHORTLIST]
