@@ -44,7 +44,7 @@ class DefaultMatcher:
         depth, texture = enrolled.depth @ face[DEPTH], enrolled.texture @ face[TEXTURE]
 
         shortlist = np.argsort(-depth - quality * texture, kind="stable")[:_SHORTLIST]
-        nearest = [self._nearest_captures(person, face) for person in shortlist.tolist()]
+        nearest = [self._nearest(person, face, quality[person]) for person in shortlist.tolist()]
         counts = list(map(len, nearest))
         atoms, owners = np.concatenate(nearest), np.repeat(shortlist, counts)
         depth_code, sparse_depth = self._explain(atoms[:, DEPTH], owners, face[DEPTH])
@@ -67,11 +67,14 @@ class DefaultMatcher:
         )
         return scores, {"owners": owners, "depth_code": depth_code, "texture_code": texture_code}
 
-    def _nearest_captures(self, person: int, face: Array) -> Array:
+    def _nearest(self, person: int, face: Array, quality: float) -> Array:
+        """The person's captures that are most like the face."""
         captures: Array = self._captures(person)
         if len(captures) <= _ATOMS_EACH:
             return captures
-        likeness = captures[:, : TEXTURE.stop] @ face[: TEXTURE.stop]
+        likeness = captures[:, DEPTH] @ face[DEPTH] + quality * (
+            captures[:, TEXTURE] @ face[TEXTURE]
+        )
         return captures[np.argsort(-likeness, kind="stable")[:_ATOMS_EACH]]
 
     def _explain(self, atoms: Array, owners: Array, query: Array) -> tuple[Array, Array]:
