@@ -1,4 +1,7 @@
-"""The steps from a camera frame to names, in order."""
+"""The steps from a camera frame to names, in order. Each stage is also a node.
+
+frame --crop--> faces --canonicalize--> canonical faces --recognize--> identities
+"""
 
 from collections.abc import Iterable
 
@@ -26,9 +29,12 @@ class Pipeline:
 
     def identify(self, frame: Frame) -> list[Identity]:
         """Who is in the frame, in order of detection quality."""
-        faces = self.cropper.crop(frame)
-        canonical = [methods.canonicalize(face, self.settings) for face in faces]
         self.recognizer.refresh()
+        # Find each nose tip, and crop around it.
+        faces = self.cropper.crop(frame)
+        # Correct the pose, fill by symmetry, and resample depth and colour.
+        canonical = [methods.canonicalize(face, self.settings) for face in faces]
+        # Discriminant colour, sparse coding of depth and of texture, and fusion.
         return self.recognizer.recognize(canonical, frame.stamp)
 
     def enroll(self, name: str, frames: Iterable[Frame]) -> int:
