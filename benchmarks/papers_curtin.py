@@ -101,12 +101,8 @@ def curtin_samples(cache: Path | None) -> list[Sample]:
     return simulated_samples(TRAINING + PROBES, cache, _wears)
 
 
-def wears_glasses(person: Person) -> bool:
-    return person.seed % 5 == 0
-
-
 def _wears(person: Person, shot: Shot) -> Shot:
     """Some people wear glasses, and take them off for the frontal and the two profile probes."""
-    if not wears_glasses(person) or shot.glasses or shot in _FRONTAL + _YAW_90:
+    if person.seed % 5 or shot.glasses or shot in _FRONTAL + _YAW_90:
         return shot
     return shot._replace(glasses="clear")

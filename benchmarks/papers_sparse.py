@@ -12,7 +12,6 @@ from papers_curtin import (
     TABLES,
     TRAINING,
     curtin_samples,
-    wears_glasses,
 )
 from papers_data import PEOPLE, arguments, conditions, gallery_of, photograph, real_samples
 from threadpoolctl import threadpool_limits
@@ -59,12 +58,7 @@ def triple(percentages: Iterable[float]) -> str:
 def tables(samples: list[Sample], columns: dict[str, Settings]) -> None:
     missed = sum(not each.faces for each in samples)
     print(f"The detector missed {missed} of {len(samples)} simulated faces.")
-    bare = {person.name for person in PEOPLE if not wears_glasses(person)}
-    results, among_bare = [], []
-    for settings in columns.values():
-        samples = described(samples, settings)
-        results.append(identify(samples, _TRAINING, settings))
-        among_bare.append(identify([s for s in samples if s.person in bare], _TRAINING, settings))
+    results = [identify(described(samples, each), _TRAINING, each) for each in columns.values()]
     header = ["", "paper, no filling", "paper", *(f"simulated, {name}" for name in columns)]
     for title, rows in TABLES.items():
         lines = [
@@ -73,11 +67,6 @@ def tables(samples: list[Sample], columns: dict[str, Settings]) -> None:
             for row in rows
         ]
         print_table([header, *lines], f"{title} (depth / texture / fusion)")
-    lines = [
-        [title, *(rates(outcomes, conditions(rows[-1].probes)) for outcomes in among_bare)]
-        for title, rows in TABLES.items()
-    ]
-    print_table([["", *header[3:]], *lines], f"The {len(bare)} people who wear no glasses, alone")
 
 
 def sweeps(samples: list[Sample]) -> None:
