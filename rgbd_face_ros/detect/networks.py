@@ -22,6 +22,8 @@ GLANCE_UNIT = 0.1  # metres
 STEP_UNITS = np.array([0.1, 0.1, 0.1, 0.01, 0.01, 0.01])  # radians, then metres
 MIRROR = np.array([-1.0, 1.0, -1.0, 1.0, -1.0, 1.0])
 _RESTLESSNESS = 8.0  # log odds a unit of step: a pose comes to rest on a face, but not on clutter
+# A close fit of the face itself outweighs hair that the networks have not met.
+_SNUGNESS, _SNUG_LOG_ODDS = (0.0, 0.1, 0.5, 0.9), (-3.0, 0.0, 0.0, 5.0)
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,7 +55,8 @@ def correct(net: Network, frame: Frame, poses: Array) -> tuple[Array, Array]:
     outputs = net(readings)
     steps = outputs[:, 1:] * STEP_UNITS * np.where(sides[:, None] < 0, MIRROR, 1.0)
     travel = np.sqrt((outputs[:, 1:] ** 2).sum(axis=1))
-    return _moved(poses, steps), outputs[:, 0] - _RESTLESSNESS * travel
+    fit = np.interp(probes.snugness(readings), _SNUGNESS, _SNUG_LOG_ODDS)
+    return _moved(poses, steps), outputs[:, 0] - _RESTLESSNESS * travel + fit
 
 
 @kernel

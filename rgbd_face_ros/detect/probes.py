@@ -15,7 +15,7 @@ Pinhole = tuple[float, float, float, float]
 
 _GRID, _CELL, _SLAB = 24, 0.014, 0.16  # of a glance
 _FAR = 0.04  # along a ray: beyond this, the camera saw something else
-_AIR = 0.012
+_AIR, _SNUG = 0.012, 0.007
 
 
 def glance(frame: Frame, heads: Array) -> Array:
@@ -29,6 +29,20 @@ def measure(frame: Frame, poses: Array) -> tuple[Array, Array]:
     Faces seen from their right (side -1) are mirrored, so the networks learn one side only.
     """
     return _measure(frame.depth, frame.camera.pinhole, poses, _probes())
+
+
+def snugness(readings: Array) -> Array:
+    """For each row of `measure`, the share of the eyes, nose and mouth that lies on the average."""
+    ahead, gap = readings[:, 0:-3:3], readings[:, 1:-3:3]
+    share: Array = ((gap != 0) & (np.abs(ahead) < _SNUG / _FAR)) @ _core()
+    return share
+
+
+@cache
+def _core() -> Array:
+    x, _, z = _probes()[:, :3].T
+    core = (x > -0.045) & (z > -0.05) & (z < 0.07)
+    return np.asarray(core / core.sum(), np.float32)
 
 
 @cache
