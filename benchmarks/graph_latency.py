@@ -17,12 +17,17 @@ from graph_meter import Meter, cpu_seconds, latencies
 from speed import enrol
 from speed_gallery import grow
 
+from rgbd_face_ros.detect.cropper import Cropper
 from rgbd_face_ros.evaluate.tables import print_table
 from rgbd_face_ros.gallery.store import Gallery
 from rgbd_face_ros.nodes.local_graph import LocalGraph
 from rgbd_face_ros.nodes.main import NODES
 from rgbd_face_ros.pipeline import Pipeline
-from rgbd_face_ros.sources import simulated
+from rgbd_face_ros.settings.method import Settings
+from rgbd_face_ros.simulate.person import Person
+from rgbd_face_ros.simulate.sequences import play, turning
+from rgbd_face_ros.simulate.stills import enrolment_views
+from rgbd_face_ros.sources.bag_writer import write_bag
 
 UNTUNED = ["env", "-u", "FASTRTPS_DEFAULT_PROFILES_FILE"]
 UNTUNED += ["-u", "MALLOC_MMAP_THRESHOLD_", "-u", "MALLOC_TRIM_THRESHOLD_"]
@@ -45,24 +50,28 @@ def stream(gallery: Path, seconds: float, names: list[str], prefix: list[str]) -
 
 def enrol_one_more(gallery: Path) -> None:
     """From the call that stores a person who is in view, to their name on the topic."""
-    store, name = Gallery(gallery), simulated.ENROLLED[1].name
-    faces = store.faces(name)
-    with closing(LocalGraph()) as graph:
-        meter = Meter(graph)
-        store.forget(name)
+    store, person, cropper = Gallery(gallery), Person(100), Cropper(Settings())
+    faces = [cropper.crop(frame)[0] for frame in enrolment_views(person, 18)]
+    with TemporaryDirectory() as folder, closing(LocalGraph()) as graph:
+        meter, bag = Meter(graph), Path(folder, "bag")
+        write_bag(bag, (frame for frame, _ in play(turning(person, 20), 10)))
+        for node in NODES:
+            graph.start(node, bag=bag, gallery=gallery)
+        graph.wait(lambda: len(meter.answers) > 30)
+        began, first = time.time(), len(meter.answers)
+        store.add(person.name, faces)
+        stored = time.time()
         try:
-            for node in NODES:
-                graph.start(node, source="simulated", gallery=gallery)
-            meter.first(time.time(), lambda answer: simulated.ENROLLED[0].name in answer.names)
-            meter.first(time.time(), lambda answer: not answer.faces)
-            meter.first(time.time(), lambda answer: answer.faces)
-            time.sleep(0.5)
+            named = graph.wait(
+                lambda: [one for one in meter.answers if person.name in one.names], 10
+            )
+            gap = 1000 * np.diff([each.heard for each in meter.answers[first - 1 :]]).max()
         finally:
-            began, first = time.time(), len(meter.answers)
-            store.add(name, faces)
-        usable = meter.first(began, lambda answer: name in answer.names)
-        gap = 1000 * np.diff([each.heard for each in meter.answers[first - 1 :]]).max()
-    print(f"\nOne more person was named after {usable:.2f} s. The longest gap was {gap:.0f} ms.")
+            store.forget(person.name)
+    print(
+        f"\nStoring one more person took {stored - began:.2f} s, and they were named "
+        f"{named[0].heard - stored:.2f} s later. The longest gap in the stream was {gap:.0f} ms."
+    )
 
 
 def main(seconds: float = 48, large: bool = False, keep: Path | None = None) -> None:
