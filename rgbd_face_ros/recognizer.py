@@ -43,9 +43,10 @@ class Recognizer:
             settings = settings or self.settings
             if settings == self.settings and not self._gallery.changed():
                 return False
-            before, loaded = self._loaded, self._load(settings)
-            if set(before.names) <= set(loaded.names):  # a newcomer unnames nobody
-                loaded = loaded._replace(evidence=before.evidence)
+            loaded = self._load(settings)
+            # Names that still stand are kept. Other tracks start afresh: one may be the newcomer.
+            tracks = self._loaded.evidence.copy().items()
+            loaded.evidence.update((id, each) for id, each in tracks if each.name in loaded.names)
             self._loaded = loaded
             return True
 

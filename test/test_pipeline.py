@@ -117,6 +117,14 @@ def test_a_stranger_does_not_inherit_a_name(pipeline):
     assert names[5:] == [PEOPLE[0].name] * 10 + [None] * 15
 
 
+def test_a_face_in_view_is_named_as_soon_as_it_is_enrolled():
+    pipeline, frame = enrolled(PEOPLE[1:]), probe(PEOPLE[0])
+    for index in range(20):
+        assert pipeline.identify(replace(frame, stamp=index / 30))[0].name is None
+    pipeline.enroll("new", views(PEOPLE[0]))
+    assert pipeline.identify(replace(frame, stamp=20 / 30))[0].name == "new"
+
+
 def test_the_reference_is_its_own_canonical_face():
     pose, reference = head_pose((0, 0, 1)), load_reference()
     points = transform(pose, reference.points[reference.normals[:, 0] > 0.1])

@@ -1,5 +1,6 @@
 """What the default matcher keeps at hand about each enrolled person."""
 
+import weakref
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -11,6 +12,7 @@ from rgbd_face_ros.recognize.lasso import unit
 
 _USUAL_AGREEMENT = 0.6  # taken for a single capture
 _AGREEMENT_RANGE = 0.4, 0.85  # poor captures may lower the bar, and copies raise it, only so far
+_sums: dict[int, Array] = {}
 
 
 class Enrolled(NamedTuple):
@@ -26,7 +28,7 @@ class Enrolled(NamedTuple):
 
     @classmethod
     def of(cls, people: Sequence[Array]) -> "Enrolled":
-        sums = np.array([captures.sum(axis=0, dtype=np.float32) for captures in people])
+        sums = np.array(list(map(_sum, people)))
         counts = np.array([len(captures) for captures in people])
         firsts = np.cumsum(counts) - counts
         pictures = np.concatenate([captures[:, PICTURE] for captures in people], dtype=np.float32)
@@ -35,6 +37,14 @@ class Enrolled(NamedTuple):
         depth, texture = sums[:, DEPTH], sums[:, TEXTURE]
         agreements = _agreement(depth, counts), _agreement(texture, lit)
         return cls(unit(depth), unit(texture), quality, colored, counts, *agreements)
+
+
+def _sum(captures: Array) -> Array:
+    """Kept as long as `captures` lives, so that one newcomer does not cost a pass over everyone."""
+    if id(captures) not in _sums:
+        _sums[id(captures)] = captures.sum(axis=0, dtype=np.float32)
+        weakref.finalize(captures, _sums.pop, id(captures), None)
+    return _sums[id(captures)]
 
 
 def _agreement(sums: Array, counts: Array) -> Array:

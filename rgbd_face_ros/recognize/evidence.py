@@ -32,7 +32,7 @@ class Evidence:
     stamp: float
     _frames: float = 0.0
     _support: dict[str, float] = field(default_factory=dict)  # the votes, counted from _LEAST
-    _name: str | None = None
+    name: str | None = None
     _last_votes: dict[str, float] = field(default_factory=dict)
 
     def decide(
@@ -49,12 +49,12 @@ class Evidence:
         best = max(self._support, key=self._support.__getitem__)
         log_odds = (self._support[best] + _LEAST * self._frames) / (self._frames + _DOUBT)
         vote = votes.get(best, _LEAST)
-        if best == self._name:
+        if best == self.name:
             named = probability(log_odds + _HOLD) >= min_confidence and vote > _LEAST
         else:
             named = probability(min(log_odds, vote)) >= min_confidence
-        self._name = best if named else None
-        return Identity(face.track_id, self._name, best, probability(log_odds), face.pose, match)
+        self.name = best if named else None
+        return Identity(face.track_id, self.name, best, probability(log_odds), face.pose, match)
 
     def _is_somebody_else(self, votes: dict[str, float]) -> bool:
         """Whether the odds of the last frame's best match have just collapsed."""
