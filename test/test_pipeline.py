@@ -1,3 +1,4 @@
+import time
 from dataclasses import replace
 from functools import cache
 
@@ -10,6 +11,7 @@ from rgbd_face_ros import methods
 from rgbd_face_ros.detect.cropper import Cropper
 from rgbd_face_ros.errors import InputError
 from rgbd_face_ros.frame import Face
+from rgbd_face_ros.gallery.store import Gallery
 from rgbd_face_ros.geometry.reference import load_reference
 from rgbd_face_ros.geometry.rigid import head_pose, invert, transform
 from rgbd_face_ros.pipeline import Pipeline
@@ -187,3 +189,14 @@ def test_features_are_keyed_by_what_makes_them():
     changes = [{}, {"delta": 0.003}, {"icp_iterations": 2}, {"method": "pca_svm"}]
     assert len({methods.feature_key(Settings(**each)) for each in changes}) == 4
     assert methods.feature_key(Settings(lambda_=0.2)) == methods.feature_key(DEFAULT)
+
+
+def test_a_change_to_a_gallery_that_had_long_been_still_is_noticed(tmp_path, monkeypatch):
+    monkeypatch.setattr("rgbd_face_ros.gallery.database._COARSEST_CLOCK", 0.05)
+    pipeline, frame = Pipeline(gallery=Gallery(tmp_path / "people.db")), probe(PEOPLE[0])
+    pipeline.enroll("a", views(PEOPLE[0]))
+    time.sleep(0.1)
+    assert [pipeline.identify(frame)[0].name for _ in range(2)] == ["a", "a"]
+    Gallery(tmp_path / "people.db").forget("a")
+    time.sleep(0.1)
+    assert pipeline.identify(frame)[0].name is None

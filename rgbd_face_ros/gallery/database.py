@@ -7,6 +7,7 @@ replaced or removed under a running program is noticed.
 import os
 import sqlite3
 import threading
+import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
@@ -31,6 +32,7 @@ _SCHEMA = (
     " captures INTEGER NOT NULL, crc INTEGER NOT NULL, data BLOB NOT NULL, UNIQUE (key, person))",
 )
 _PATIENCE = 60.0  # seconds to wait for another writer
+_COARSEST_CLOCK = 2.0  # seconds between two times that a file system can tell apart
 _CHECKED_ON_OPENING = 64 * 2**20  # bytes; a larger file is checked whole only before a change
 _DAMAGED = "is damaged, and was left as it is. Restore a copy, or use another path"
 _FOREIGN = "is not a gallery, and was left as it is. Use another path"
@@ -107,6 +109,13 @@ class Database:
                 if not self._has_tables(connection):
                     _create(connection)
                 yield connection
+
+    def settled_stamp(self) -> tuple[int, ...] | None:
+        """Any write changes it. None for a file so new that a write might not move its time."""
+        with suppress(OSError):
+            if self.path and time.time() - (status := self.path.stat()).st_ctime > _COARSEST_CLOCK:
+                return status.st_ino, status.st_size, status.st_ctime_ns
+        return None
 
     def damaged(self) -> InputError:
         return self._refusal(_DAMAGED)

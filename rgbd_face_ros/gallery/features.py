@@ -26,9 +26,16 @@ class FeatureCache:
         self._key = ""
         self._arrays: dict[int, Array] = {}  # by revision
         self._served: dict[str, int] | None = None
+        self._unchanged_at: tuple[int, ...] | None = None
 
     def changed(self) -> bool:
-        return self._revisions() != self._served
+        """Asked for every frame, so a file that nobody has touched is not opened."""
+        stamp = self._database.settled_stamp()
+        if stamp is not None and stamp == self._unchanged_at:
+            return False
+        changed = self._revisions() != self._served
+        self._unchanged_at = None if changed else stamp
+        return changed
 
     def features(self, key: str, compute: Callable[[Face], Array]) -> dict[str, Array]:
         with self._lock:
