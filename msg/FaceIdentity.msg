@@ -13,6 +13,7 @@ bool known
 string name
 
 # The probability, 0 to 1, that the face is the enrolled person whom it resembles most.
+# A name that a track already has is held through weak frames, so it may sag while known.
 float32 confidence
 
 # The origin is the nose tip, x points out of the face, z to the scalp (REP 155).
