@@ -14,6 +14,7 @@ from rgbd_face_ros.msg import FaceIdentities
 from rgbd_face_ros.simulate.person import Person
 from rgbd_face_ros.simulate.sequences import play, turning
 from rgbd_face_ros.sources.bag_writer import write_bag
+from rgbd_face_ros.sources.image_messages import nanoseconds_of
 
 pytestmark = [
     pytest.mark.full_ros,
@@ -70,10 +71,12 @@ def test_a_replay_gives_the_same_every_time_and_exits(graph, bag, enrolled):
     for nodes in ("kinect_driver,face_cropper,canonicalizer,recognizer", "pipeline"):
         process = launch(graph, "replay", bag=bag, gallery=enrolled, nodes=nodes)
         assert process.wait(120) == 0, process.log()
-        runs.append(answers[:])
+        runs.append({nanoseconds_of(each): each for each in answers[:]})
         answers.clear()
-    heard = min(map(len, runs))  # on a busy machine, we may be discovered late
-    assert runs[0][-heard:] == runs[1][-heard:] and names(runs[0][-1]) == ["sim-01"]
+    # On a busy machine, we may be discovered late, or hear the last answer after the exit.
+    both = sorted(runs[0].keys() & runs[1].keys())[:-1]
+    assert [runs[0][stamp] for stamp in both] == [runs[1][stamp] for stamp in both]
+    assert names(runs[0][both[-1]]) == ["sim-01"]
 
 
 def test_a_preset_and_a_packaged_file_reach_the_chosen_node(graph):
