@@ -9,6 +9,7 @@ from rgbd_face_ros.nodes.stage import SILENT_AFTER, Stage
 
 _CHAIN = ("points", "faces/cropped", "faces/canonical", "face_identities")
 _SETTLE = 1.0  # seconds for other nodes and subscribers to discover what this one has
+_SETTLE_ONCE = 4.0  # with one chance to be heard: DDS repeats a missed announcement after 3 s
 _LONGEST_GAP = 5.0  # seconds; a longer pause in a recording is cut short
 _ANSWER_WITHIN = 10.0  # seconds
 
@@ -30,7 +31,7 @@ def wait_for_graph(node: Stage, whole: bool, stopped: threading.Event) -> None:
             return
         waited += 0.1
     if waited or whole:
-        stopped.wait(_SETTLE)
+        stopped.wait(_SETTLE_ONCE if node.graph.exit_at_end else _SETTLE)
 
 
 class Metronome:
