@@ -16,8 +16,7 @@ _RAMP = 1e-11
 def unit(vectors: Array) -> Array:
     """Each row at length 1, as float32. A row of zeros stays zero."""
     vectors = np.asarray(vectors, np.float32)
-    lengths = np.sqrt(np.einsum("...i,...i", vectors, vectors))
-    scaled: Array = vectors / np.maximum(lengths, np.float32(1e-12))[..., None]
+    scaled: Array = vectors / np.maximum(_lengths(vectors), np.float32(1e-12))[..., None]
     return scaled
 
 
@@ -35,7 +34,8 @@ def solve_lasso(gram: Array, correlations: Array, penalty: float) -> Array:
         lambda2=_RIDGE,
         numThreads=1,
     )
-    dense: Array = code.toarray()[:, 0]
+    dense = np.zeros(len(gram))
+    dense[code.indices] = code.data  # `toarray` takes longer than a small lasso
     return dense
 
 
@@ -68,12 +68,17 @@ class Dictionary:
     def residuals(self, query: Array, code: Array) -> Array:
         """For each person, the error of rebuilding `query` from their share of `code` alone."""
         used = np.flatnonzero(code)
-        people = np.unique(self.owners[used])
+        people = np.flatnonzero(np.bincount(self.owners[used]))
         shares = (people[:, None] == self.owners[used]) * code[used]
         residuals = np.full(self.owners.max() + 1, np.linalg.norm(query), np.float64)
         rebuilt = shares.astype(self.atoms.dtype) @ self.atoms[used]
-        residuals[people] = np.linalg.norm(query - rebuilt, axis=1)
+        residuals[people] = _lengths(query - rebuilt)
         return residuals
+
+
+def _lengths(vectors: Array) -> Array:
+    lengths: Array = np.sqrt(np.einsum("...i,...i", vectors, vectors))
+    return lengths
 
 
 def _gram(atoms: Array) -> Array:
