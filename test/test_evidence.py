@@ -26,7 +26,16 @@ def names(*frames):
 def test_the_odds_are_those_of_bayes_rule():
     # A stranger has the prior 1/2, and each of two people 1/4.
     expected = (30 / 4) / (30 / 4 + 6 / 4 + 1 / 2)
-    assert probability(best_log_odds(np.log([6, 30]))) == pytest.approx(expected)
+    assert probability(best_log_odds(np.log([6, 30]), np.ones(2))) == pytest.approx(expected)
+
+
+def test_without_colour_a_larger_gallery_asks_for_more_evidence():
+    def margin(people):
+        fused = np.r_[9.0, np.full(people - 1, -20.0)]
+        return best_log_odds(fused, np.ones(people)) - best_log_odds(fused, np.zeros(people))
+
+    assert margin(1) == 0
+    assert 0 < margin(3) < margin(20) == pytest.approx(margin(1000))
 
 
 def test_an_unknown_still_keeps_its_best_match():

@@ -15,7 +15,7 @@ from rgbd_face_ros.geometry.reference import load_reference
 
 ROWS, COLUMNS = 56, 28
 HALF = np.s_[..., 4 : 4 + ROWS, SIZE // 2 : SIZE // 2 + COLUMNS]
-_WELL_SEEN = 0.35  # of a cell
+WELL_SEEN = 0.35  # of a cell
 _PLACE = np.array(
     np.meshgrid(np.linspace(-1, 1, ROWS), np.linspace(-1, 1, COLUMNS), indexing="ij"), np.float32
 )
@@ -35,7 +35,7 @@ def cells(face: CanonicalFace) -> Array:
 
 def trust(half: Array) -> Array:
     """(..., 1, ROWS, COLUMNS): 1 for a cell of the head that was seen well."""
-    trusted: Array = np.minimum(half[..., :1, :, :] / _WELL_SEEN, 1) * _on_head()
+    trusted: Array = np.minimum(half[..., :1, :, :] / WELL_SEEN, 1) * _on_head()
     return trusted
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from rgbd_face_ros.frame import Array, Match
 from rgbd_face_ros.recognize import odds
-from rgbd_face_ros.recognize.descriptor import DEPTH, PER_PATCH, PICTURE, SHARE_SEEN, TEXTURE
+from rgbd_face_ros.recognize.descriptor import DEPTH, PICTURE, SHARE_SEEN, TEXTURE
 from rgbd_face_ros.recognize.enrolled import Enrolled
 from rgbd_face_ros.recognize.lasso import Dictionary
 from rgbd_face_ros.settings.method import Settings
@@ -30,11 +30,10 @@ class DefaultMatcher:
         face = features.astype(np.float32)
         scores, details = self.compare(face)
         fused = odds.fuse(scores.cues())
-        log_odds = odds.best_log_odds(fused)
+        log_odds = odds.best_log_odds(fused, scores.quality)
         if face[SHARE_SEEN] < _LEAST_SEEN:
             log_odds = min(log_odds, 0.0)
-        depth, texture = scores.depth + scores.sparse_depth, scores.texture + scores.sparse_texture
-        return Match(self._names, depth, texture, fused, log_odds, details)
+        return Match(self._names, scores.depth, scores.texture, fused, log_odds, details)
 
     def compare(self, face: Array) -> tuple[odds.Scores, dict[str, Array]]:
         """Everyone's scores, and the sparse codes."""
@@ -45,22 +44,15 @@ class DefaultMatcher:
 
         shortlist = np.argsort(-depth - quality * texture, kind="stable")[:_SHORTLIST]
         nearest = [self._nearest(person, face, quality[person]) for person in shortlist.tolist()]
-        counts = list(map(len, nearest))
-        atoms, owners = np.concatenate(nearest), np.repeat(shortlist, counts)
+        atoms, owners = np.concatenate(nearest), np.repeat(shortlist, list(map(len, nearest)))
         depth_code, sparse_depth = self._explain(atoms[:, DEPTH], owners, face[DEPTH])
         texture_code, sparse_texture = self._explain(atoms[:, TEXTURE], owners, face[TEXTURE])
-        overlap = np.ones(len(depth))
-        overlaps = _emphasis(atoms) @ _emphasis(face)
-        overlap[shortlist] = np.maximum.reduceat(overlaps, np.cumsum([0, *counts[:-1]]))
 
         scores = odds.Scores(
-            depth,
-            texture,
-            sparse_depth,
-            sparse_texture,
+            depth + sparse_depth,
+            texture + sparse_texture,
             quality,
             np.minimum(enrolled.colored, colored),
-            overlap,
             enrolled.captures,
             enrolled.depth_agreement,
             enrolled.texture_agreement,
@@ -84,9 +76,3 @@ class DefaultMatcher:
         residuals, explained = dictionary.residuals(query, code), np.zeros(len(self._names))
         explained[: len(residuals)] = np.linalg.norm(query) - residuals
         return code, explained
-
-
-def _emphasis(features: Array) -> Array:
-    """How much each patch of depth counts. Two like views stress the same patches."""
-    patches = features[..., DEPTH].reshape(*features.shape[:-1], -1, PER_PATCH)
-    return np.asarray(np.sqrt(np.einsum("...i,...i", patches, patches)))

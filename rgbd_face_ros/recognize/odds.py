@@ -11,18 +11,17 @@ from rgbd_face_ros.frame import Array
 
 PACKAGED = Path(__file__).with_name("odds.json")  # tools/fitting/fit_descriptors.py
 _MOST_CAPTURES, _MOST_PEOPLE = 6, 20  # the most that the weights were fitted on
+# By shape alone, real people have lookalikes more often than the fitted weights foresee.
+_UNLIT_MARGIN = 0.75  # log odds, for each factor of e in the number of people
 
 
 class Scores(NamedTuple):
     """One face against the gallery. Each field has a value a person."""
 
-    depth: Array  # the cosine to the person's mean descriptor
+    depth: Array  # the cosine to the person's mean, plus what their share of the code explains
     texture: Array
-    sparse_depth: Array  # what the person's share of the sparse code explains
-    sparse_texture: Array
     quality: Array  # of the poorer picture, the person's or the face's
     colored: Array  # 0 where either picture is grey: people look more alike in infrared
-    overlap: Array  # how alike the nearest enrolled view is: like views must agree better
     captures: Array
     # How alike the person's own captures are: with a good camera, a face must match as closely.
     depth_agreement: Array
@@ -31,9 +30,8 @@ class Scores(NamedTuple):
     def cues(self) -> Array:
         """A row a person, to be weighed. Colour counts by its quality."""
         ones = np.ones(len(self.depth))
-        shape = [ones, self.depth + 2 * self.sparse_depth, self.overlap - 1]
-        color = [self.texture + 2 * self.sparse_texture, 1 - self.colored]
-        color.append(self.depth_agreement + self.texture_agreement)
+        shape = [ones, self.depth]
+        color = [self.texture, 1 - self.colored, self.depth_agreement + self.texture_agreement]
         chances = np.log(np.minimum(self.captures, _MOST_CAPTURES))
         rivals = np.log(min(len(ones), _MOST_PEOPLE)) * ones  # they share the sparse code
         lit = self.quality * np.array(shape + color)
@@ -46,7 +44,7 @@ def fuse(rows: Array) -> Array:
     return fused
 
 
-def best_log_odds(fused: Array) -> float:
+def best_log_odds(fused: Array, quality: Array) -> float:
     """That the face is the best-ranked person, and neither a rival nor a stranger.
 
     Half of all faces are taken to be strangers, and the rest are shared among the enrolled. So
@@ -56,7 +54,8 @@ def best_log_odds(fused: Array) -> float:
     others = fused.copy()
     others[best] = np.log(len(fused))
     top = others.max()
-    return float(fused[best] - top - np.log(np.exp(others - top).sum()))
+    margin = _UNLIT_MARGIN * (1 - quality[best]) * np.log(min(len(fused), _MOST_PEOPLE))
+    return float(fused[best] - top - np.log(np.exp(others - top).sum()) - margin)
 
 
 @cache

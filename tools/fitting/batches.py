@@ -1,18 +1,19 @@
-"""Batches for the descriptors. Each person is reshaped into a new one, and each view relit."""
+"""Who goes into each batch of the descriptors' training."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
 
 import torch
 from torch import Tensor
-from torch.nn.functional import grid_sample, interpolate
+from traits import add_errors, likeness_order
+from vary import vary
 
-from rgbd_face_ros.canonical.default import SIZE
 from rgbd_face_ros.frame import Array
-from rgbd_face_ros.recognize.cells import COLUMNS, HALF, ROWS
 
-_AXIS = (torch.arange(SIZE) + 0.5) * 2 / SIZE - 1
-_GRID = torch.stack(torch.meshgrid(_AXIS, _AXIS, indexing="xy"))[HALF]
+_PEOPLE = 24
+# Strangers are named at the far tail of likeness, which people drawn at random seldom reach.
+_LOOKALIKE_SHARE, _FAMILY, _NEIGHBOURS = 0.6, 4, 12
+_ERROR_SHARE = 0.5
 
 
 class Group(NamedTuple):
@@ -24,41 +25,23 @@ class Group(NamedTuple):
     views: int = 4
 
 
-def batches(groups: list[Group]) -> Iterator[Tensor]:
+def batches(simulated: Group, real: list[Group], errors: Tensor) -> Iterator[Tensor]:
+    """Simulated people come in families of lookalikes, and with the `errors` of real captures."""
+    groups, neighbours = [simulated, *real], likeness_order(simulated.cells)[:, :_NEIGHBOURS]
     shares = torch.tensor([group.share for group in groups])
     while True:
         group = groups[int(torch.multinomial(shares, 1))]
         people, captures, crops = group.cells.shape[:3]
-        who = torch.randperm(people)[:24, None]
+        who, family = torch.randperm(people)[:_PEOPLE], 1
+        if group is simulated and torch.rand(1) < _LOOKALIKE_SHARE:
+            picks = torch.rand(_PEOPLE // _FAMILY, _NEIGHBOURS).argsort(1)[:, :_FAMILY]
+            who, family = neighbours[who[: len(picks), None], picks].flatten(), _FAMILY
+            if len(who.unique()) < len(who):
+                continue
         which = torch.rand(len(who), captures).argsort(1)[:, : group.views]
-        chosen = group.cells[who.numpy(), which.numpy(), torch.randint(crops, which.shape).numpy()]
-        yield _vary(torch.from_numpy(chosen).float(), group.reshape)
-
-
-def _vary(chosen: Tensor, reshape: float) -> Tensor:
-    people, views = chosen.shape[:2]
-    count = people * views
-
-    def each_view(planes: int, knots: tuple[int, int] = (3, 2)) -> Tensor:
-        noise = torch.randn(count, planes, *knots)
-        return interpolate(noise, (ROWS, COLUMNS), mode="bilinear", align_corners=True)
-
-    def each_person(planes: int, knots: tuple[int, int]) -> Tensor:
-        return each_view(planes, knots)[:people].repeat_interleave(views, 0)
-
-    def sample(planes: Tensor, shift: Tensor) -> Tensor:
-        grid = (_GRID + shift * 2 / SIZE).permute(0, 2, 3, 1)
-        return grid_sample(planes, grid, padding_mode="border", align_corners=False)
-
-    flat = chosen.flatten(0, 1)
-    shift = 0.5 * each_view(2) + reshape * each_person(2, (5, 3))
-    shape = sample(flat[:, :2], shift)
-    shape[:, 1:] += 1.5 * each_person(1, (7, 4)) + 0.7 * each_view(1)
-    light = sample(flat[:, 2:], shift + 0.3 * torch.randn(count, 2, 1, 1)).log1p()
-    light += 0.1 * each_person(1, (7, 4)) + 0.02 * each_person(3, (5, 3)) + 0.15 * each_view(1)
-    light += 0.06 * torch.randn(count, 3, 1, 1) + 0.35 * torch.randn(count, 1, 1, 1)
-    light -= (torch.rand(count, 1, 1, 1) < 0.08) * 2.5 * torch.rand(count, 1, 1, 1)
-    color = (light.expm1() + 0.6 * torch.randn(light.shape)).clamp(0, 255)
-    grey = (torch.rand(people, 1, 1, 1) < 0.1).repeat_interleave(views, 0)
-    color = torch.where(grey, color.mean(1, keepdim=True), color)
-    return torch.cat([shape, color], 1).unflatten(0, (people, views))
+        index = who[:, None].numpy(), which.numpy(), torch.randint(crops, which.shape).numpy()
+        chosen = torch.from_numpy(group.cells[index]).float()
+        if group is simulated and torch.rand(1) < _ERROR_SHARE:
+            amounts = torch.rand(*which.shape, 1, 1, 1)
+            add_errors(chosen, amounts * errors[torch.randint(len(errors), which.shape)])
+        yield vary(chosen, group.reshape, family)

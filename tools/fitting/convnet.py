@@ -16,7 +16,7 @@ _WIDTHS = 24, 48, 48, PER_PATCH + 1
 _SHARPNESS = 22.0
 
 
-class Descriptor(nn.Module):  # type: ignore[misc, unused-ignore]
+class Descriptor(nn.Module):
     """`recognize.descriptor`, with gradients."""
 
     def __init__(self, planes: int) -> None:
@@ -33,11 +33,9 @@ class Descriptor(nn.Module):  # type: ignore[misc, unused-ignore]
 
     def forward(self, planes: Tensor, seen: Tensor) -> Tensor:
         values = planes.contiguous(memory_format=torch.channels_last)
-        with torch.autocast("cpu", torch.bfloat16):
-            for convolution, norm in zip(self.convolutions, self.norms, strict=False):
-                values = norm(convolution(values)).relu()
-            values = self.convolutions[-1](values)
-        values = values.float() + 3 * self.offset
+        for convolution, norm in zip(self.convolutions, self.norms, strict=False):
+            values = norm(convolution(values)).relu()
+        values = self.convolutions[-1](values) + 3 * self.offset
         return normalize((normalize(values[:, 1:]) * values[:, :1].sigmoid() * seen).flatten(1))
 
 
@@ -75,7 +73,7 @@ def _loss(descriptors: Tensor, views: int) -> Tensor:
     return ranking[pairs].mean()
 
 
-@torch.no_grad()  # type: ignore[misc, untyped-decorator, unused-ignore]
+@torch.no_grad()
 def export(nets: nn.ModuleDict) -> dict[str, Array]:
     """The weights as `recognize.descriptor` reads them, with the batch norms folded in."""
     arrays = {}

@@ -16,6 +16,7 @@ from captures import real_people
 from held_out import fitted
 from joblib import Memory
 from sittings import posed_sittings, simulated_sittings
+from traits import view_errors
 
 from rgbd_face_ros.canonical.default import canonicalize
 from rgbd_face_ros.detect.crop import crop_face
@@ -26,7 +27,7 @@ from rgbd_face_ros.recognize import descriptor, odds
 from rgbd_face_ros.recognize.cells import HALF, cells
 from rgbd_face_ros.settings.method import Settings
 
-_STEPS = 1500
+_STEPS = 2400
 _JITTER = np.array([0.035, 0.035, 0.035, 0.0025, 0.0025, 0.0025])  # the detector's own error
 _TEST_PEOPLE = 100  # simulated
 
@@ -43,13 +44,13 @@ def main(data: Path, work: Path, twins: tuple[int, int] = (1, 7)) -> None:
     for fold in 0, 1, None:
         in_rap3df = np.array([index for index in range(len(rap3df)) if index != twins[1]])
         in_cao = np.arange(len(cao))
-        groups = [
-            Group(simulated[_TEST_PEOPLE:], 0.56, 0.5),
-            Group(rap3df[in_rap3df[in_rap3df % 2 != fold]], 0.33, 0.7),
+        made = Group(simulated[_TEST_PEOPLE:], 0.64, 0.5)
+        real = [
+            Group(rap3df[in_rap3df[in_rap3df % 2 != fold]], 0.25, 0.7),
             Group(cao[in_cao % 2 != fold], 0.11, 1.0, 8),
         ]
         nets = convnet.fresh()
-        convnet.learn(nets, batches(groups), _STEPS)
+        convnet.learn(nets, batches(made, real, view_errors(real[0].cells)), _STEPS)
         path = descriptor.PACKAGED if fold is None else work / f"descriptors_{fold}.npz"
         np.savez_compressed(path, **convnet.export(nets))
         if fold is not None:
