@@ -22,6 +22,7 @@ from rgbd_face_ros.evaluate.tables import print_table
 from rgbd_face_ros.gallery.store import Gallery
 from rgbd_face_ros.nodes.local_graph import LocalGraph
 from rgbd_face_ros.nodes.main import NODES
+from rgbd_face_ros.nodes.transport import KEEP_MEMORY
 from rgbd_face_ros.pipeline import Pipeline
 from rgbd_face_ros.settings.method import Settings
 from rgbd_face_ros.simulate.person import Person
@@ -29,8 +30,7 @@ from rgbd_face_ros.simulate.sequences import play, turning
 from rgbd_face_ros.simulate.stills import enrolment_views
 from rgbd_face_ros.sources.bag_writer import write_bag
 
-UNTUNED = ["env", "-u", "FASTRTPS_DEFAULT_PROFILES_FILE"]
-UNTUNED += ["-u", "MALLOC_MMAP_THRESHOLD_", "-u", "MALLOC_TRIM_THRESHOLD_"]
+UNTUNED = ["env", *(f"--unset={name}" for name in ("FASTRTPS_DEFAULT_PROFILES_FILE", *KEEP_MEMORY))]
 
 
 def stream(gallery: Path, seconds: float, names: list[str], prefix: list[str]) -> list[Any]:

@@ -15,7 +15,11 @@ _OWN_TRANSPORT = (_PROFILE, "FASTDDS_DEFAULT_PROFILES_FILE", "FASTDDS_BUILTIN_TR
 # The nodes are the parallelism. Pools of their own would only fight over the cores.
 ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "OPENCV_FOR_THREADS_NUM": "1"}
 # glibc would map and unmap every cloud, and each of its pages would fault in again.
-_KEEP_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(32 << 20), "MALLOC_TRIM_THRESHOLD_": str(256 << 20)}
+KEEP_MEMORY = {
+    "MALLOC_MMAP_THRESHOLD_": str(32 << 20),
+    "MALLOC_TRIM_THRESHOLD_": str(256 << 20),
+    "MALLOC_ARENA_MAX": "1",  # a thread's own arena unmaps an empty heap whatever the threshold
+}
 
 
 def environment(config_folder: Path, across_link: bool = False) -> dict[str, str]:
@@ -23,7 +27,7 @@ def environment(config_folder: Path, across_link: bool = False) -> dict[str, str
 
     `across_link` is for a node that sends faces to another host.
     """
-    defaults = ONE_THREAD | _KEEP_MEMORY
+    defaults = ONE_THREAD | KEEP_MEMORY
     added = {name: value for name, value in defaults.items() if name not in os.environ}
     chosen = {name: os.environ[name] for name in _OWN_TRANSPORT if name in os.environ}
     if _is_ours(chosen.get(_PROFILE, ""), config_folder):  # build/env.sh has set it

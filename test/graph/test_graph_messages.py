@@ -82,7 +82,7 @@ def test_the_users_own_transport_wins(monkeypatch, tmp_path):
     )
     added = transport.environment(ROOT / "config")
     assert not {"FASTRTPS_DEFAULT_PROFILES_FILE", "OMP_NUM_THREADS"} & added.keys()
-    assert "MALLOC_TRIM_THRESHOLD_" in added
+    assert {"MALLOC_TRIM_THRESHOLD_", "MALLOC_ARENA_MAX"} <= added.keys()
     (tmp_path / "fastdds.xml").write_text("<profiles/>")
     for folder, replaced in (tmp_path, False), (ROOT / "config", True):
         monkeypatch.setattr(
